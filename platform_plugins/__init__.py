@@ -1,0 +1,17 @@
+"""Exact, fast decision trees and multi-class AdaBoost, as plugins for the Platform."""
+
+from platform_plugins.errors import InputError, NotFittedError
+from platform_plugins.interfaces import Classifier, Ensemble, Smoothing, Status
+from platform_plugins.registry import hookimpl
+from platform_plugins.version import VERSION as __version__
+
+__all__ = [
+    "Classifier",
+    "Ensemble",
+    "InputError",
+    "NotFittedError",
+    "Smoothing",
+    "Status",
+    "__version__",
+    "hookimpl",
+]

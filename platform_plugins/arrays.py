@@ -1,0 +1,83 @@
+"""Turning what callers pass (lists, arrays, tensors) into checked NumPy arrays, and back."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platform_plugins.errors import InputError
+
+Data: TypeAlias = Any  # nested lists, a NumPy array or a torch tensor
+Numbers: TypeAlias = NDArray[Any]  # of any integer or float type, with any strides
+Floats: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int32]
+
+
+def is_tensor(data: Data) -> bool:
+    torch = sys.modules.get("torch")  # a tensor cannot exist unless the caller imported torch
+    return torch is not None and isinstance(data, torch.Tensor)
+
+
+def like(original: Data, result: Numbers) -> Data:
+    """`result` as a tensor if `original` is one."""
+    return sys.modules["torch"].from_numpy(result) if is_tensor(original) else result
+
+
+def as_numbers(data: Data, name: str, dimensions: int) -> Numbers:
+    """A view of `data` where possible. `name` is what error messages call it."""
+    if type(data) is not np.ndarray:
+        data = _to_array(data, name)
+    if data.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers, not values of type {data.dtype}")
+    if data.ndim != dimensions:
+        raise InputError(f"{name} must be {dimensions}-dimensional, but has shape {data.shape}")
+    array: Numbers = data
+    return array
+
+
+def _to_array(data: Data, name: str) -> Numbers:
+    if isinstance(data, np.ma.MaskedArray):
+        data = data.astype(np.float64).filled(np.nan)
+    try:
+        if is_tensor(data):
+            if data.is_floating_point() and data.element_size() < 4:
+                data = data.float()  # NumPy has no bfloat16
+            data = data.numpy(force=True)
+        return np.asarray(data)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{name} is not a dense, rectangular array of numbers: {error}") from None
+
+
+def as_labels(y: Data, rows: int, classes: int) -> Labels:
+    """One class code in 0..classes-1 per row."""
+    values = as_numbers(y, "y", 1)
+    if len(values) != rows:
+        raise InputError(f"y has {len(values)} labels for {rows} samples")
+    if rows and not (
+        values.min() >= 0
+        and values.max() < classes
+        and (values.dtype.kind != "f" or (values == np.floor(values)).all())
+    ):
+        row = int(np.argmin(np.isin(values, np.arange(classes))))
+        raise InputError(
+            f"y holds {values[row]} in sample {row}, outside the class's states 0..{classes - 1}"
+        )
+    return np.ascontiguousarray(values, dtype=np.int32)
+
+
+def as_weights(weights: Data, rows: int) -> Floats:
+    """One finite, non-negative weight per row, scaled so that the largest lies in [0.5, 1)."""
+    values = as_numbers(weights, "weights", 1).astype(np.float64)
+    if len(values) != rows:
+        raise InputError(f"weights has {len(values)} values for {rows} samples")
+    largest = values.max(initial=0.0)
+    if not np.isfinite(largest):
+        raise InputError("weights must be finite, but hold NaN or infinity")
+    if values.min(initial=0.0) < 0:
+        raise InputError(f"weights must not be negative, but hold {values.min()}")
+    if largest == 0:
+        raise InputError("weights are all zero; at least one must be positive")
+    # A power of two changes no ratio, and keeps sums of 1e308 or 1e-320 in range.
+    scaled: Floats = np.ldexp(values, -np.frexp(largest)[1])
+    return np.maximum(scaled, np.finfo(np.float64).tiny, out=scaled, where=values > 0)

@@ -1,0 +1,51 @@
+"""The `platform-plugins` command.
+
+Each subcommand is the `command` of one module here. `--help` imports them all, so they import
+anything heavy inside their functions.
+"""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from platform_plugins.errors import InputError
+from platform_plugins.version import VERSION
+
+_COMMANDS = [
+    "run",
+    "grid",
+    "compare",
+    "explain",
+    "train",
+    "predict",
+    "list",
+    "check",
+    "platform-source",
+]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"{__name__}.{cmd_name.replace('-', '_')}_command")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click leaves quietly
+        except (InputError, OSError, MemoryError) as error:
+            raise click.ClickException(str(error) or "out of memory") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, "-v", "--version")
+def main() -> None:
+    """Cross-validate, compare and explain classifiers."""

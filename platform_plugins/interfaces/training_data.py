@@ -1,0 +1,148 @@
+"""The arguments of `Classifier.fit`, checked against each other."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Self
+
+import numpy as np
+
+from platform_plugins import limits
+from platform_plugins.arrays import Data, Floats, Labels, Numbers, as_labels, as_numbers, as_weights
+from platform_plugins.errors import InputError
+
+_COUNTING = [list(range(size)) for size in range(257)]
+
+
+@dataclass
+class TrainingData:
+    """X is features x samples and still belongs to the caller: copy what must outlive `fit`."""
+
+    X: Numbers
+    y: Labels
+    features: list[str]
+    className: str
+    states: dict[str, list[int]]
+    given_weights: Floats | None
+
+    @classmethod
+    def checked(
+        cls,
+        X: Data,
+        y: Data | None,
+        features: Sequence[str],
+        className: str,
+        states: Mapping[str, Sequence[int]],
+        weights: Data | None,
+    ) -> Self:
+        """Check everything but the values in X, which `check_categories` does."""
+        table = as_numbers(X, "X", 2)
+        limits.check_limit(table.shape[1], limits.MAX_ROWS, "samples")
+        limits.check_limit(table.shape[0] - (y is None), limits.MAX_FEATURES, "features")
+        names = _checked_names(features, className)
+        check_orientation(table, len(names) + (y is None), " and the class" if y is None else "")
+        if y is None:
+            table, y = table[:-1], table[-1]
+        rows = table.shape[1]
+        if rows == 0:
+            raise InputError("X has no samples")
+        own_states = _checked_states(states, names, className)
+        return cls(
+            table,
+            as_labels(y, rows, len(own_states[className])),
+            names,
+            className,
+            own_states,
+            None if weights is None else as_weights(weights, rows),
+        )
+
+    @cached_property
+    def weights(self) -> Floats:
+        """One weight per sample; they sum to 1."""
+        weights = np.ones(len(self.y)) if self.given_weights is None else self.given_weights
+        return weights / float(weights.sum())
+
+    def check_categories(self, spans: Sequence[float] | None = None) -> None:
+        """Refuse a value outside its feature's states. NaN, a missing value, is always allowed.
+
+        A model that has already read X can pass `spans` to spare a second pass: for each
+        feature, the least n such that all its values are among 0..n-1 (infinity if none is).
+        """
+        for position, name in enumerate(self.features):
+            states = self.states[name]
+            if not states or (spans and spans[position] <= len(states) and _is_counting(states)):
+                continue
+            column = self.X[position]
+            outside = ~np.isin(column, states) & (column == column)
+            if outside.any():
+                row = int(outside.argmax())
+                raise InputError(
+                    f"feature {name!r} holds {column[row]} in sample {row}, outside its states;"
+                    " list that category, or give an empty list to mark a numeric feature"
+                )
+
+
+def check_orientation(X: Numbers, expected_rows: int, beside_features: str = "") -> None:
+    if X.shape[0] != expected_rows:
+        hint = "; it looks transposed, so pass X.T" if X.shape[1] == expected_rows else ""
+        raise InputError(
+            f"X must be features x samples, with {expected_rows} rows for the"
+            f" features{beside_features}, but has shape {X.shape}{hint}"
+        )
+
+
+def _checked_names(features: Sequence[str], className: str) -> list[str]:
+    if isinstance(features, str) or not hasattr(features, "__iter__"):
+        raise InputError(f"features must be a list of names, not {features!r}")
+    names = [*features, className]
+    if not all(issubclass(kind, str) for kind in set(map(type, names))):
+        raise InputError("the names in features, and className, must be strings")
+    if len(names) == 1:
+        raise InputError("features is empty; a model needs at least one")
+    if len(set(names)) != len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise InputError(f"the name {repeated!r} is used twice among the features and the class")
+    return names[:-1]
+
+
+def _is_counting(states: list[int]) -> bool:
+    size = len(states)
+    return states == (_COUNTING[size] if size < len(_COUNTING) else list(range(size)))
+
+
+def _checked_states(
+    states: Mapping[str, Sequence[int]], features: list[str], className: str
+) -> dict[str, list[int]]:
+    if not isinstance(states, Mapping):
+        raise InputError("states must map each feature's name, and the class's, to a list")
+    checked = {}
+    for name in (*features, className):
+        if name not in states:
+            raise InputError(f"states has no entry for {name!r}")
+        given = states[name]
+        if type(given) is list and len(given) < len(_COUNTING) and given == _COUNTING[len(given)]:
+            checked[name] = _COUNTING[len(given)].copy()
+        else:
+            checked[name] = _integer_states(name, given)
+    classes = checked[className]
+    limits.check_limit(len(classes), limits.MAX_CLASSES, "classes")
+    if not classes or not _is_counting(classes):
+        raise InputError(f"the states of the class {className!r} must be 0..K-1, in order")
+    return checked
+
+
+def _integer_states(name: str, given: Data) -> list[int]:
+    try:
+        limits.check_limit(len(given), limits.MAX_CATEGORIES, f"states of {name!r}")
+    except (TypeError, OverflowError):
+        raise InputError(f"the states of {name!r} must be a list of integers") from None
+    values = given.tolist() if hasattr(given, "tolist") else list(given)
+    for value in values:
+        whole = type(value) is int or (isinstance(value, Real) and value % 1 == 0)
+        if not whole or abs(value) > limits.MAX_CATEGORY_CODE:
+            raise InputError(
+                f"the states of {name!r} must be integers of magnitude below 2**53, not {value!r}"
+            )
+    return list(map(int, values))

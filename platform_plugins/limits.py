@@ -1,0 +1,16 @@
+"""The largest inputs accepted. Anything larger is refused before work starts."""
+
+from platform_plugins.errors import InputError
+
+MAX_ROWS = 1_000_000_000
+MAX_FEATURES = 1_000_000
+MAX_CLASSES = 10_000
+MAX_CATEGORIES = 1_000_000
+MAX_ROUNDS = 1_000_000
+MAX_CATEGORY_CODE = 2**53 - 1  # beyond this, float64 merges neighbouring integers
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    """Refuse `count` of `what` (a plural noun) when it is past `limit`."""
+    if count > limit:
+        raise InputError(f"{count:,} {what} are more than the limit of {limit:,}")

@@ -1,0 +1,1 @@
+"""The decision tree and AdaBoost, on the platform's interfaces."""
