@@ -1,0 +1,1 @@
+"""Other libraries' ensembles, as plugins to compare against."""
