@@ -55,7 +55,8 @@ class Peer(Classifier):
         X, y = self.data.X, self.data.y
         if not weights.all():
             X, y, weights = X[:, weights > 0], y[weights > 0], weights[weights > 0]
-        self.classes, y = np.unique(y, return_inverse=True)
+        self.classes = np.unique(y)
+        y = self.classes.searchsorted(y).astype(np.int32)
         self.class_shares = np.bincount(y, weights)
         self.categorical = [i for i, name in enumerate(self.features) if self.states[name]]
         self.encode = self.encoding(X, self.categorical, self.max_levels)
@@ -65,7 +66,7 @@ class Peer(Classifier):
             if levels.pooled
         ]
         table = self.encode(X)
-        self.estimator = None
+        self.estimator: Any = None
         # Several libraries refuse data that leaves nothing to learn.
         if len(self.classes) > 1 and not (table == table[0]).all():
             # Regularisers count a weight of 1 as one row, so the scale matters.
