@@ -1,0 +1,120 @@
+"""ARFF: the header is parsed here, and the rows go the way of every other file's."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from platform_plugins import limits
+from platform_plugins.datasets.quoting import ARFF_QUOTED, restored, unescaped, unquote_arff
+from platform_plugins.datasets.sheet import Kind, Sheet, filled_rows
+from platform_plugins.datasets.table import Mask, check_limit
+from platform_plugins.datasets.text import file_error, read_text, shown
+
+MAX_SPARSE_CELLS = 500_000_000  # a small file of sparse rows can stand for a vast table
+
+_DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+(?:%.*)?$", re.IGNORECASE | re.MULTILINE)
+_ATTRIBUTE = re.compile(rf"@attribute\s++({ARFF_QUOTED}|[^\s{{'\"][^\s{{]*+)\s*+(.*)", re.I)
+_TYPE = re.compile(r"(numeric|real|integer)\b|string\b|date\b|\{", re.IGNORECASE)
+_SPARSE_CELL = re.compile(r"\s*+([0-9]{1,18})\s++(\S.*)")
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    kind: Kind
+    type: str  # as declared
+    line: int
+
+
+def open_arff(path: Path, keep_double_quotes: bool = False) -> tuple[Sheet, Mask]:
+    """The file's sheet, and which of its rows were sparse."""
+    text = read_text(path)
+    data = _DATA.search(text)
+    if data is None:
+        raise file_error(path, "has no @data line, so it is not an ARFF file")
+    header = text[: data.start()].split("\n")
+    attributes = _parse_header(path, header)
+    rows = unquote_arff(path, text[data.end() :], len(header), keep_double_quotes).split("\n")
+    rows, lines = filled_rows(rows, np.arange(len(rows)) + len(header), ",")
+    declared = {name: attribute.kind for name, attribute in attributes.items()}
+    sheet = Sheet(path, list(attributes), rows, lines, declared=declared)
+    sparse = np.array([row.lstrip().startswith("{") for row in rows], dtype=np.bool_)
+    if sparse.any():
+        cells = len(rows) * len(attributes)
+        check_limit(path, cells, MAX_SPARSE_CELLS, "cells in a table with sparse rows")
+        zeros = [_zero(path, attribute, keep_double_quotes) for attribute in attributes.values()]
+        rows = [
+            _dense(path, row, zeros, int(line)) if is_sparse else row
+            for row, line, is_sparse in zip(rows, lines, sparse, strict=True)
+        ]
+    return replace(sheet, rows=rows), sparse
+
+
+def _parse_header(path: Path, header: list[str]) -> dict[str, _Attribute]:
+    attributes: dict[str, _Attribute] = {}
+    name = ""
+    open_list = False  # a long list of values may run over several lines
+    for line, text in enumerate(map(str.strip, header), start=1):
+        if open_list and not text.startswith(("@", "%")):
+            open_list = "}" not in text
+            if attributes[name].type.strip() == "{":
+                attributes[name] = replace(attributes[name], type="{" + text)
+        elif text and not text.lower().startswith(("%", "@relation")):
+            name, attribute = _parse_attribute(path, text, line)
+            if attributes.setdefault(name, attribute) is not attribute:
+                problem = f"the attribute {shown(name)} is also on line {attributes[name].line}"
+                raise file_error(path, problem, line)
+            check_limit(path, len(attributes) - 1, limits.MAX_FEATURES, "features")
+            open_list = attribute.type.startswith("{") and "}" not in attribute.type
+    if not attributes:
+        raise file_error(path, "declares no @attribute")
+    return attributes
+
+
+def _parse_attribute(path: Path, text: str, line: int) -> tuple[str, _Attribute]:
+    declaration = _ATTRIBUTE.fullmatch(text)
+    if declaration is None:
+        raise file_error(path, f"expected @attribute NAME TYPE, but found {shown(text)}", line)
+    name, type_ = declaration.groups()
+    if name[0] in "'\"":
+        name = restored(unescaped(name[1:-1]), ",")
+    if not name:
+        raise file_error(path, "the attribute's name is empty", line)
+    known = _TYPE.match(type_)
+    if known is None:
+        raise file_error(
+            path,
+            f"the type of {shown(name)} must be numeric, string, date or a list in braces, not"
+            f" {shown(type_)}; a name with spaces needs quotes",
+            line,
+        )
+    return name, _Attribute(Kind.NUMBER if known[1] else Kind.TEXT, type_, line)
+
+
+def _zero(path: Path, attribute: _Attribute, keep_double_quotes: bool) -> str:
+    """What a sparse row means by leaving the attribute out: 0, or the first value declared."""
+    if not attribute.type.startswith("{"):
+        return "0"
+    values = unquote_arff(path, attribute.type[1:], attribute.line, keep_double_quotes)
+    return values.rsplit("}", 1)[0].split(",")[0]
+
+
+def _dense(path: Path, row: str, zeros: list[str], line: int) -> str:
+    row = row.strip()
+    if not row.endswith("}"):
+        raise file_error(path, "a sparse row must end with }", line)
+    given: dict[int, str] = {}
+    for entry in filter(str.strip, row[1:-1].split(",")):
+        cell = _SPARSE_CELL.fullmatch(entry)
+        if cell is None or int(cell[1]) >= len(zeros) or int(cell[1]) in given:
+            problem = (
+                f"expected an index from 0 to {len(zeros) - 1}, used once, and its value,"
+                f" but found {shown(restored(entry, ','))}"
+            )
+            raise file_error(path, problem, line)
+        given[int(cell[1])] = cell[2]
+    cells = zeros.copy()
+    for index, value in given.items():
+        cells[index] = value
+    return ",".join(cells)

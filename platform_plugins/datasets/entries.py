@@ -1,0 +1,71 @@
+"""What a workspace lists: the lines of `all.txt`, or the metadata files of the CsvJSON source."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from platform_plugins.datasets.settings import Settings
+from platform_plugins.datasets.text import file_error, read_text, shown
+
+METADATA_SUFFIX = "_metadata.json"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    listed_in: Path  # all.txt, or the data set's metadata; the data lie beside it
+    line: int | None = None
+    class_name: str | None = None  # None: the last column
+    numeric: list[int] | None = None  # positions among the features; None: all
+
+
+def read_entries(folder: Path, settings: Settings) -> dict[str, Entry] | None:
+    """The workspace's data sets by name, or None if `folder` is not a workspace."""
+    if settings.source_data == "CsvJSON":
+        return _find_metadata(folder, settings.csv_json_path)
+    path = folder / ("data" if settings.source_data == "Tanveer" else "datasets") / "all.txt"
+    if not path.exists() and settings.source_data == Settings.source_data:
+        return None
+    entries: dict[str, Entry] = {}
+    for line, text in enumerate(map(str.strip, read_text(path).split("\n")), start=1):
+        if text.strip("; \t") and not text.startswith("#"):
+            entry = _parse_line(path, text, line)
+            first = entries.setdefault(entry.name, entry)
+            if (first.class_name, first.numeric) != (entry.class_name, entry.numeric):
+                problem = f"{shown(entry.name)} is listed differently on line {first.line}"
+                raise file_error(path, problem, line)
+    return entries
+
+
+def _find_metadata(folder: Path, csv_json_path: str) -> dict[str, Entry]:
+    if not csv_json_path or not (folder / csv_json_path).is_dir():
+        problem = f"CsvJSON needs csv_json_path to name a folder, not {shown(csv_json_path)}"
+        raise file_error(folder / ".env", problem)
+    paths = (folder / csv_json_path).glob(f"?*{METADATA_SUFFIX}")
+    entries = [Entry(path.name.removesuffix(METADATA_SUFFIX), path) for path in paths]
+    return {entry.name: entry for entry in entries}
+
+
+def _parse_line(path: Path, text: str, line: int) -> Entry:
+    fields = [field.strip() for field in text.rstrip("; \t").split(";")]
+    if len(fields) > 3 or not fields[0]:
+        raise file_error(path, f"expected name;class;numeric, but found {shown(text)}", line)
+    name, class_name, numeric = fields + [""] * (3 - len(fields))
+    return Entry(name, path, line, class_name or None, _parse_numeric(path, numeric, line))
+
+
+def _parse_numeric(path: Path, text: str, line: int) -> list[int] | None:
+    if text.lower() in ("", "all"):
+        return None
+    if text.lower() == "none":
+        return []
+    try:
+        return msgspec.json.decode(text, type=list[Annotated[int, msgspec.Meta(ge=0)]])
+    except msgspec.DecodeError:
+        problem = (
+            "the numeric features must be all, none, or a list of positions such as [0,3],"
+            f" not {shown(text)}"
+        )
+        raise file_error(path, problem, line) from None

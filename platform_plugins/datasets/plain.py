@@ -1,0 +1,133 @@
+"""A file on its own, outside any catalogue: the file itself says what is numeric."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from platform_plugins.datasets.arff import open_arff
+from platform_plugins.datasets.dataset import Dataset
+from platform_plugins.datasets.delimited import open_delimited, unnamed
+from platform_plugins.datasets.numerals import Numerals, has_fractions, is_missing
+from platform_plugins.datasets.sheet import Kind, Sheet
+from platform_plugins.datasets.table import Table, translated
+from platform_plugins.datasets.text import AnyPath, file_error, listed, shown
+
+SUFFIXES = (".arff", ".csv", ".tsv", ".txt")
+
+
+def load_file(path: Path, target: str | None, drop_missing: bool) -> Dataset:
+    sheet = _open(path)
+    target = sheet.names[-1] if target is None else target
+    sheet.require([target])
+    kinds = {name: sheet.declared.get(name, Kind.UNDECLARED) for name in sheet.names}
+    kinds[target] = Kind.TEXT
+    notes = []
+    # pandas and R save row numbers so. In a file sorted by class they would give the label away.
+    if target != unnamed(0) and kinds.pop(unnamed(0), None):
+        notes.append("Left out the first column, which has no name, as row numbers")
+    table = sheet.parse(kinds)
+    if sheet.declared.get(target) is not Kind.TEXT:
+        _settle_numeric_labels(table, target, sheet.decimal)
+    if not sheet.declared:
+        notes += _doubts(table)
+    table = replace(table, notes=table.notes + notes)
+    return (table.without_missing() if drop_missing else table).labelled(path.stem, target)
+
+
+def read_table(
+    path: AnyPath, features: Sequence[str], categories: Mapping[str, Sequence[str]]
+) -> Table:
+    """Read from a CSV or ARFF file the columns that a fitted model needs.
+
+    Columns are matched to `features` by name. Any others, the label's included, may be absent,
+    empty or anything else. A feature in `categories` (its values' names, by code) is read as text
+    even if it looks numeric. Every other feature must hold numbers.
+
+    The table's `X` is features x rows in the order of `features`, with NaN for a missing value
+    and the given codes for categories. A value that is not in `categories` gets a code after
+    them, which equals nothing that the model has seen; the table's `categories` and `notes` name
+    those values.
+    """
+    sheet = _open(Path(path))
+    table = sheet.parse(
+        {name: Kind.TEXT if name in categories else Kind.NUMBER for name in features}
+    )
+    for values, name in zip(table.X, table.names, strict=True):
+        if name in categories:
+            known = list(categories[name])
+            codes, unseen = _match(table.categories[name], known, sheet.decimal)
+            values[:] = translated(values, np.array(codes, dtype=np.float64))
+            table.categories[name] = known + unseen
+            if unseen:
+                table.notes.append(f"Column {shown(name)} has new values: {listed(unseen)}")
+    return table
+
+
+def _open(path: Path) -> Sheet:
+    return open_arff(path)[0] if path.suffix.lower() == ".arff" else open_delimited(path)
+
+
+def _match(found: list[str], known: list[str], decimal: str) -> tuple[list[float], list[str]]:
+    """The code of each value `found`, and the new values. "2.0" is the known "2"."""
+    code_of: dict[str | float, int] = {}
+    for code, number in enumerate(Numerals.of(known, ".").values.tolist()):
+        code_of.setdefault(number, code)
+    code_of |= {name: code for code, name in enumerate(known)}
+    codes: list[float] = []
+    unseen: list[str] = []
+    for name, number in zip(found, Numerals.of(found, decimal).values.tolist(), strict=True):
+        if name in code_of or number in code_of:
+            codes.append(code_of[name if name in code_of else number])
+        elif is_missing(name):
+            codes.append(np.nan)
+        else:
+            codes.append(len(known) + len(unseen))
+            unseen.append(name)
+    return codes, unseen
+
+
+def _settle_numeric_labels(table: Table, target: str, decimal: str) -> None:
+    """Among numeric labels, "1.0" is "1" and "NA" is no label. Measurements are refused."""
+    import pandas as pd
+
+    labels = table.categories[target]
+    numerals = Numerals.of(labels, decimal)
+    if numerals.strays.any() or np.isnan(numerals.values).all():
+        return
+    merged, numbers = pd.factorize(numerals.values)
+    y = table.column(target)
+    y[:] = translated(y, np.where(merged < 0, np.nan, merged))
+    first_spellings = dict(zip(merged[::-1].tolist(), labels[::-1], strict=True))
+    table.categories[target] = [first_spellings[code] for code in range(len(numbers))]
+
+    counts = np.bincount(y[~np.isnan(y)].astype(np.intp))
+    if has_fractions(numbers):
+        continuous = len(counts) > min(10, max(2, counts.sum() / 2))
+    else:
+        continuous = len(counts) > 20 and np.mean(counts == 1) > 0.25
+    if continuous:
+        raise file_error(
+            table.path,
+            f"the target {shown(target)} looks continuous, with {len(counts):,} different numbers"
+            f" in {len(y):,} rows; name the column that holds the classes with --target",
+        )
+
+
+def _doubts(table: Table) -> list[str]:
+    """Notes on columns that may not mean what they are read as."""
+    marked, respelled, identifiers = [], [], []
+    for name, values in table.categories.items():
+        if any(map(is_missing, values)):
+            marked.append(name)
+        if len(set(map(str.casefold, values))) < len(values):
+            respelled.append(name)
+        if len(values) > max(20, 0.9 * len(table.lines)):
+            identifiers.append(name)
+    doubts = {
+        "Words such as NA or None are kept as categories (an empty cell or ? is missing)": marked,
+        "Values that differ only in letter case are kept apart": respelled,
+        "Nearly every row has a category of its own, as with an identifier,": identifiers,
+    }
+    return [f"{doubt} in {listed(names)}" for doubt, names in doubts.items() if names]
