@@ -77,15 +77,18 @@ class ResultFile(msgspec.Struct, kw_only=True):
 
     results: list[DatasetResult]
 
-    def save(self, folder: Path) -> Path:
-        """Write this under a new name of the platform's form, from which `b_best` reads."""
+    def new_name(self) -> str:
+        """A fresh file name of the platform's form, from which `b_best` takes score and model."""
         tag = "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(5))
         parts = [self.score_name, self.model, file_name_part(self.platform), self.date, self.time]
-        path = folder / f"results_{'_'.join(parts)}_{self.stratified:d}_{tag}.json"
+        return f"results_{'_'.join(parts)}_{self.stratified:d}_{tag}.json"
+
+    def save(self, folder: Path) -> Path:
+        path = folder / self.new_name()
         write_atomically(path, msgspec.json.encode(self) + b"\n")
         return path
 
 
 def file_name_part(text: str) -> str:
     """A user's text, made unable to name another folder or to overrun a file name."""
-    return re.sub(r"[^\w.-]", "-", text).encode()[:80].decode(errors="ignore")
+    return re.sub(r"[^\w.-]", "-", text).encode()[:64].decode(errors="ignore")

@@ -1,0 +1,269 @@
+/* Fayyad and Irani's MDLP discretizer, with the platform's exact cuts.
+ *
+ * In an interval of rows sorted by value and label, every change of label is a candidate. The first
+ * with the least weighted entropy is cut if its gain pays for its description; then both sides are
+ * tried. The platform decides in float32, where rounding picks among near-equal candidates. So a
+ * running sum in double, at constant cost per candidate, finds the few that rounding could favour,
+ * and only those get the platform's arithmetic, operation for operation. */
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "platform_plugins.h"
+
+enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1, BIN_BLOCK = 1024 };
+static const int64_t LABEL_SPAN = INT64_C(1) << 32; /* a key holds the label in its low half */
+
+/* Rows of one value and one label. */
+typedef struct {
+    float value;
+    int32_t label, rows;
+    bool follows_cut;
+    double cost; /* rows x weighted entropy, if the current interval were cut before this group */
+} group;
+
+typedef struct {
+    int32_t *counts; /* by class */
+    int32_t rows;
+} tally;
+
+typedef struct {
+    group *groups;
+    int32_t group_count, classes;
+    tally left, right;
+    double *n_log_n; /* filled on demand: few entries are needed when values repeat */
+} column;
+
+/* Turns a float's bits into an integer of the same order, and back. */
+static int32_t flip_if_negative(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
+
+int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t rows, int64_t *keys_out) {
+    int32_t count = 0;
+    for (int32_t row = 0; row < rows; row++) {
+        float value = values[row] + 0.0f; /* -0 becomes 0 */
+        int32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        keys_out[count] = flip_if_negative(bits) * LABEL_SPAN + labels[row];
+        count += !isnan(value);
+    }
+    return count;
+}
+
+static group group_of(int64_t key, int32_t rows) {
+    group made = {.label = (int32_t)(key & (LABEL_SPAN - 1)), .rows = rows};
+    int32_t bits = flip_if_negative((int32_t)((key - made.label) / LABEL_SPAN));
+    memcpy(&made.value, &bits, sizeof bits);
+    return made;
+}
+
+static void find_groups(column *c, const int64_t *keys, int32_t rows) {
+    for (int32_t first = 0, end = 0; first < rows; first = end) {
+        while (end < rows && keys[end] == keys[first]) end++;
+        c->groups[c->group_count++] = group_of(keys[first], end - first);
+    }
+}
+
+static double n_log_n(column *c, int32_t n) {
+    if (n > 1 && c->n_log_n[n] == 0) c->n_log_n[n] = n * log2(n);
+    return c->n_log_n[n];
+}
+
+/* Tallies the groups start..end-1 on the right, and nothing on the left. */
+static void tally_interval(column *c, int32_t start, int32_t end) {
+    memset(c->left.counts, 0, (size_t)c->classes * sizeof(int32_t));
+    memset(c->right.counts, 0, (size_t)c->classes * sizeof(int32_t));
+    int32_t rows = 0;
+    for (int32_t g = start; g < end; g++) {
+        c->right.counts[c->groups[g].label] += c->groups[g].rows;
+        rows += c->groups[g].rows;
+    }
+    c->left.rows = 0;
+    c->right.rows = rows;
+}
+
+static void move_left(column *c, const group *moved) {
+    c->left.counts[moved->label] += moved->rows;
+    c->left.rows += moved->rows;
+    c->right.counts[moved->label] -= moved->rows;
+    c->right.rows -= moved->rows;
+}
+
+static float entropy(const column *c, tally side) {
+    float sum = 0;
+    for (int32_t label = 0; label < c->classes; label++) {
+        if (side.counts[label] == 0) continue;
+        float share = (float)side.counts[label] / (float)side.rows;
+        sum -= share * log2f(share);
+    }
+    return sum;
+}
+
+static float classes_present(const column *c, tally side) {
+    int32_t present = 0;
+    for (int32_t label = 0; label < c->classes; label++) present += side.counts[label] > 0;
+    return (float)present;
+}
+
+/* Sets the cost of each candidate, up to a constant, and returns the least. */
+static double estimate_costs(column *c, int32_t start, int32_t end) {
+    double least = INFINITY, class_terms = 0;
+    for (int32_t g = start + 1; g < end; g++) {
+        const group *moved = &c->groups[g - 1];
+        int32_t left = c->left.counts[moved->label], right = c->right.counts[moved->label];
+        class_terms += (n_log_n(c, left + moved->rows) - n_log_n(c, left)) +
+                       (n_log_n(c, right - moved->rows) - n_log_n(c, right));
+        move_left(c, moved);
+        double cost = n_log_n(c, c->left.rows) + n_log_n(c, c->right.rows) - class_terms;
+        c->groups[g].cost = c->groups[g].label == moved->label ? INFINITY : cost;
+        if (c->groups[g].cost < least) least = c->groups[g].cost;
+    }
+    return least;
+}
+
+/* The Fayyad-Irani test of the tallied split, given the whole interval's entropy and classes. */
+static bool is_worth_cutting(const column *c, float whole, float present) {
+    float rows = (float)(c->left.rows + c->right.rows);
+    float left = entropy(c, c->left), right = entropy(c, c->right);
+    float gain = whole - ((float)c->left.rows * left + (float)c->right.rows * right) / rows;
+    float saved = present * whole - classes_present(c, c->left) * left -
+                  classes_present(c, c->right) * right;
+    float delta = (float)(log2(pow(3, present) - 2) - saved);
+    return gain > 1 / rows * (log2f(rows - 1) + delta);
+}
+
+/* The group before which the platform's best candidate lies, if that passes the test. */
+static int32_t accepted_candidate(column *c, int32_t start, int32_t end) {
+    if (c->groups[start].value == c->groups[end - 1].value) return NO_CUT;
+    tally_interval(c, start, end);
+    if (c->right.rows < LEAST_ROWS_TO_CUT) return NO_CUT;
+    float rows = (float)c->right.rows;
+    float whole = entropy(c, c->right), present = classes_present(c, c->right);
+    /* Twice what float32 can lose in a weighted entropy, plus the running sum's own drift. */
+    double doubt = (present + 10) * (whole + 2) * FLT_EPSILON + 128.0 * (end - start) * DBL_EPSILON;
+    double contending = estimate_costs(c, start, end) + doubt * rows;
+    if (isinf(contending)) return NO_CUT;
+
+    tally_interval(c, start, end);
+    int32_t best = NO_CUT;
+    float least = whole;
+    bool accepted = false;
+    for (int32_t g = start + 1; g < end; g++) {
+        move_left(c, &c->groups[g - 1]);
+        if (c->groups[g].cost > contending) continue;
+        float weighted = (float)c->left.rows / rows * entropy(c, c->left) +
+                         (float)c->right.rows / rows * entropy(c, c->right);
+        if (weighted < least) {
+            least = weighted;
+            best = g;
+            accepted = is_worth_cutting(c, whole, present);
+        }
+    }
+    return accepted ? best : NO_CUT;
+}
+
+/* A candidate among equal values moves to their start, or their end if they open the interval. */
+static int32_t between_values(const column *c, int32_t start, int32_t candidate) {
+    float value = c->groups[candidate].value;
+    if (value == c->groups[start].value) {
+        while (c->groups[candidate].value == value) candidate++;
+    } else {
+        while (c->groups[candidate - 1].value == value) candidate--;
+    }
+    return candidate;
+}
+
+/* Works through the intervals from the left; the marks on the groups stand in for a stack. */
+static int32_t find_cuts(column *c, float *cuts_out) {
+    int32_t count = 0;
+    for (int32_t start = 0; start < c->group_count;) {
+        int32_t end = start + 1;
+        while (end < c->group_count && !c->groups[end].follows_cut) end++;
+        int32_t candidate = accepted_candidate(c, start, end);
+        if (candidate != NO_CUT) {
+            c->groups[between_values(c, start, candidate)].follows_cut = true;
+            continue;
+        }
+        if (end < c->group_count) {
+            cuts_out[count++] = (c->groups[end].value + c->groups[end - 1].value) / 2;
+        }
+        start = end;
+    }
+    return count;
+}
+
+static int32_t groups_below(const column *c, float value) {
+    int32_t low = 0, high = c->group_count;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (c->groups[middle].value < value) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+static float entropy_before(column *c, const float *cuts, int32_t cut) {
+    tally_interval(c, cut ? groups_below(c, cuts[cut - 1]) : 0, groups_below(c, cuts[cut]));
+    return entropy(c, c->right);
+}
+
+/* While there are too many, drops the first cut whose left interval has the highest entropy. */
+static pp_status prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_cuts) {
+    if (*count <= max_cuts) return PP_OK;
+    float *entropies = malloc((size_t)*count * sizeof(float));
+    if (!entropies) return PP_NO_MEMORY;
+    for (int32_t cut = 0; cut < *count; cut++) entropies[cut] = entropy_before(c, cuts, cut);
+    while (*count > max_cuts) {
+        int32_t worst = 0;
+        for (int32_t cut = 1; cut < *count; cut++) {
+            if (entropies[cut] > entropies[worst]) worst = cut;
+        }
+        size_t following = (size_t)(--*count - worst);
+        memmove(cuts + worst, cuts + worst + 1, following * sizeof(float));
+        memmove(entropies + worst, entropies + worst + 1, following * sizeof(float));
+        if (following) entropies[worst] = entropy_before(c, cuts, worst);
+    }
+    free(entropies);
+    return PP_OK;
+}
+
+pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t classes, int32_t max_cuts,
+                       float *cuts_out, int32_t *count_out) {
+    *count_out = 0;
+    if (rows < LEAST_ROWS_TO_CUT) return PP_OK;
+    column c = {.groups = malloc((size_t)rows * sizeof(group)),
+                .classes = classes,
+                .left.counts = malloc((size_t)classes * sizeof(int32_t)),
+                .right.counts = malloc((size_t)classes * sizeof(int32_t)),
+                .n_log_n = calloc((size_t)rows + 1, sizeof(double))};
+    pp_status status = PP_NO_MEMORY;
+    if (c.groups && c.left.counts && c.right.counts && c.n_log_n) {
+        find_groups(&c, sorted_keys, rows);
+        *count_out = find_cuts(&c, cuts_out);
+        status = prune_cuts(&c, cuts_out, count_out, max_cuts);
+    }
+    free(c.groups);
+    free(c.left.counts);
+    free(c.right.counts);
+    free(c.n_log_n);
+    return status;
+}
+
+void pp_assign_bins(const float *values, int32_t rows, const float *thresholds, int32_t count,
+                    int32_t *bins_out) {
+    for (int32_t first = 0; first < rows; first += BIN_BLOCK) {
+        int32_t size = rows - first < BIN_BLOCK ? rows - first : BIN_BLOCK;
+        const float *block = values + first;
+        int32_t *bins = bins_out + first;
+        memset(bins, 0, (size_t)size * sizeof(int32_t));
+        /* A bisection of the whole block in step, so that no load waits for the one before. */
+        for (int32_t choices = count + 1; choices > 1; choices -= choices / 2) {
+            int32_t half = choices / 2;
+            for (int32_t i = 0; i < size; i++) {
+                bins[i] += half & -(block[i] >= thresholds[bins[i] + half - 1]);
+            }
+        }
+        for (int32_t i = 0; i < size; i++) bins[i] = isnan(block[i]) ? count + 1 : bins[i];
+    }
+}

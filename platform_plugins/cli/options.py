@@ -1,0 +1,227 @@
+"""Options that several commands share. Each group reaches a command as one small object."""
+
+import dataclasses
+import functools
+import secrets
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import click
+import msgspec
+
+from platform_plugins import registry
+from platform_plugins.cli.terminal import warn
+from platform_plugins.datasets import Catalogue, Settings, read_text
+from platform_plugins.errors import InputError
+from platform_plugins.harness.design import Design
+from platform_plugins.harness.discretizers import DISCRETIZERS
+from platform_plugins.harness.scores import SCORES
+from platform_plugins.interfaces import Smoothing
+
+Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_UNSEEDED = -1
+
+
+class SpacedCommand(click.Command):
+    """A command that takes lists as the platform does: `--seeds 271 17`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        lists = {name for p in self.params if p.name in ("seeds", "datasets") for name in p.opts}
+        spelled_out: list[str] = []
+        for argument in args:
+            is_value = not argument.startswith("-") or argument[1:].isdecimal()
+            if is_value and len(spelled_out) >= 2 and spelled_out[-2] in lists:
+                spelled_out.append(spelled_out[-2])
+            spelled_out.append(argument)
+        return super().parse_args(ctx, spelled_out)
+
+
+def json_option(name: str, kind: Any, example: str, help: str) -> Decorator:
+    """An option whose value is JSON of the type `kind`; None if it is not given."""
+
+    def parse(ctx: click.Context, param: click.Parameter, text: str | None) -> Any:
+        try:
+            return None if text is None else msgspec.json.decode(text, type=kind)
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            raise click.BadParameter(f"{error}; write it like '{example}'") from None
+
+    return click.option(name, metavar="JSON", callback=parse, help=f"{help}, such as '{example}'.")
+
+
+def _group(parameter: str, kind: type, *options: Decorator) -> Decorator:
+    """Add the options, and pass their values as one `kind`, whose fields have their names."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def gathered(**values: Any) -> Any:
+            names = [field.name for field in dataclasses.fields(kind) if field.name in values]
+            chosen = kind(**{name: values.pop(name) for name in names})
+            return command(**values, **{parameter: chosen})
+
+        decorated: Callable[..., Any] = gathered
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class DataChoice:
+    dataset: str | None
+    target: str | None
+    drop_missing: bool
+    datasets: tuple[str, ...] = ()
+    datasets_file: Path | None = None
+
+    def names(self, catalogue: Catalogue) -> list[str]:
+        """The chosen names and paths, in the order in which the platform runs them."""
+        if sum(map(bool, (self.dataset is not None, self.datasets, self.datasets_file))) > 1:
+            raise click.UsageError("give only one of --dataset, --datasets and --datasets-file")
+        if self.datasets_file:
+            lines = map(str.strip, read_text(self.datasets_file).splitlines())
+            names = [line for line in lines if line and not line.startswith("#")]
+        elif self.datasets:
+            names = sorted(self.datasets, key=str.lower)
+        elif self.dataset is None or self.dataset == "all":
+            names = catalogue.names()
+        else:
+            names = [self.dataset]
+        if not names:
+            raise InputError(f"{self.datasets_file or 'the workspace'} names no data set")
+        return list(dict.fromkeys(names))
+
+
+_READING_OPTIONS = (
+    click.option("--target", metavar="COLUMN", help="A file's class.  [default: its last column]"),
+    click.option(
+        "--drop-missing/--no-drop-missing",
+        help="Leave out rows with missing values, as the platform does.",
+    ),
+)
+
+one_dataset_options = _group(
+    "data",
+    DataChoice,
+    click.option("-d", "--dataset", required=True, help="A data set's name, or a file."),
+    *_READING_OPTIONS,
+)
+
+datasets_options = _group(
+    "data",
+    DataChoice,
+    click.option("-d", "--dataset", help="A data set's name, a file, or all.  [default: all]"),
+    click.option("--datasets", multiple=True, metavar="NAME...", help="Several names or files."),
+    click.option(
+        "--datasets-file", type=Path, metavar="FILE", help="A file with one data set on each line."
+    ),
+    *_READING_OPTIONS,
+)
+
+
+@dataclass(frozen=True)
+class DesignChoice:
+    """None, or no seeds, leaves the choice to `.env`."""
+
+    discretize: bool | None
+    discretize_algo: str | None
+    stratified: bool | None
+    n_folds: int | None
+    seeds: tuple[int, ...]
+    score: str | None
+    smooth_strat: str | None
+
+    def design(self, settings: Settings) -> Design:
+        given = {key: value for key, value in vars(self).items() if value not in (None, ())}
+        chosen = dataclasses.replace(settings, **given)
+        # A drawn seed is recorded like any other, so that the run can be repeated.
+        seeds = tuple(secrets.randbits(31) if s == _UNSEEDED else s for s in chosen.seeds)
+        if len(set(seeds)) < len(seeds):
+            raise InputError(f"the seed {Counter(seeds).most_common(1)[0][0]} is given twice")
+        return Design(
+            folds=chosen.n_folds,
+            stratified=chosen.stratified,
+            seeds=seeds,
+            discretize=chosen.discretize,
+            discretizer=chosen.discretize_algo,
+            smoothing=Smoothing[chosen.smooth_strat],
+            score=chosen.score,
+        )
+
+
+def design_options(short_s: str = "--score") -> Decorator:
+    """`-s` stands for `--score` in `b_main`, but for `--seeds` in `b_grid`."""
+
+    def names(option: str) -> list[str]:
+        return ["-s", option] if option == short_s else [option]
+
+    return _group(
+        "choice",
+        DesignChoice,
+        click.option(
+            "--discretize/--no-discretize", default=None, help="Discretize numeric features."
+        ),
+        click.option(
+            "--discretize-algo",
+            type=click.Choice(list(DISCRETIZERS), case_sensitive=False),
+            metavar="NAME",
+            help="mdlp, mdlp3 to mdlp5, pkisqrt, pkilog, bin3u to bin10u, or bin3q to bin10q.",
+        ),
+        click.option(
+            "--stratified/--no-stratified", default=None, help="Keep class shares in each fold."
+        ),
+        click.option("-f", "--folds", "n_folds", type=click.IntRange(2), help="Number of folds."),
+        click.option(
+            *names("--seeds"),
+            multiple=True,
+            type=click.IntRange(-(2**31), 2**31 - 1),
+            metavar="SEED...",
+            help="One cross-validation for each; -1 draws a seed.",
+        ),
+        click.option(
+            *names("--score"),
+            type=click.Choice(list(SCORES), case_sensitive=False),
+            metavar="NAME",
+            help=f"{', '.join(SCORES)}.",
+        ),
+        click.option(
+            "--smooth-strat",
+            type=click.Choice([s.name for s in Smoothing if s >= 0], case_sensitive=False),
+            help="The smoothing passed to fit.",
+        ),
+    )
+
+
+hyperparameters_option = json_option(
+    "--hyperparameters", dict[str, Any], '{"n_estimators": 100}', "The models' hyperparameters"
+)
+
+
+@dataclass(frozen=True)
+class RunningChoice:
+    jobs: int | None
+    scheduler: str | None
+    quiet: bool
+
+
+running_options = _group(
+    "running",
+    RunningChoice,
+    click.option("-j", "--jobs", type=click.IntRange(1), help="Cores to use.  [default: all]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster."),
+    click.option("--quiet/--no-quiet", help="Show no progress."),
+)
+
+
+def chosen_models(given: tuple[str, ...], settings: Settings) -> list[str]:
+    """The registered names of the models given with `-m`, or of the one in `.env`."""
+    installed = registry.installed()
+    for problem in installed.problems:
+        warn(problem)
+    if not given and not settings.model:
+        raise click.UsageError(f"choose a model with -m: {', '.join(installed.names())}")
+    return list(dict.fromkeys(map(installed.resolve, given or [settings.model])))

@@ -1,0 +1,163 @@
+"""`platform-plugins run`: the equal of `b_main`."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from platform_plugins.cli import options
+from platform_plugins.cli.terminal import print_table, printable, score_text, warn
+from platform_plugins.datasets import Catalogue, read_settings
+from platform_plugins.harness.design import Design
+
+if TYPE_CHECKING:
+    from platform_plugins.harness.experiment import Trial
+
+GRAPHS = Path("graphs")
+FOLD_FILES = Path("datasets_experiment")
+
+
+@click.command(cls=options.SpacedCommand)
+@click.option("-m", "--model", "models", multiple=True, help="A model; repeat it for several.")
+@options.datasets_options
+@options.design_options()
+@options.hyperparameters_option
+@click.option("--hyper-file", type=Path, metavar="FILE", help="Hyperparameters by data set.")
+@click.option("--hyper-best/--no-hyper-best", help="Use those of b_best's file in the folder.")
+@click.option("--title", default="", help="The experiment's title.")
+@click.option("--folder", type=Path, default="results", metavar="FOLDER", show_default=True)
+@click.option("--save/--no-save", default=True, help="Write result files.  [default: on]")
+@click.option(
+    "--train-score/--no-train-score", default=True, help="Score the training rows.  [default: on]"
+)
+@click.option("--graph/--no-graph", help=f"Write each fold's model to {GRAPHS}/ as DOT.")
+@click.option(
+    "--generate-fold-files/--no-generate-fold-files", help=f"Write each fold to {FOLD_FILES}/."
+)
+@options.running_options
+def command(
+    models: tuple[str, ...],
+    data: options.DataChoice,
+    choice: options.DesignChoice,
+    hyperparameters: dict[str, Any] | None,
+    hyper_file: Path | None,
+    hyper_best: bool,
+    title: str,
+    folder: Path,
+    save: bool,
+    train_score: bool,
+    graph: bool,
+    generate_fold_files: bool,
+    running: options.RunningChoice,
+) -> None:
+    """Cross-validate models, and save the results as b_main does.
+
+    Defaults come from .env. Without one they are accuracy, 5 stratified folds, seed 271 and no
+    discretization.
+    """
+    from platform_plugins.cli.session import Session, summary
+    from platform_plugins.harness import reports
+    from platform_plugins.harness.evaluation import Evaluation
+    from platform_plugins.harness.hyperparameters import Tuning, share_out
+
+    if sum(map(bool, (hyperparameters, hyper_file, hyper_best))) > 1:
+        raise click.UsageError("give only one of --hyperparameters, --hyper-file and --hyper-best")
+    settings = read_settings(".")
+    catalogue, design = Catalogue(".", settings), choice.design(settings)
+    names = data.names(catalogue)
+    session = Session(design, running, folder if save else None)
+    chosen = share_out(
+        hyperparameters or {}, session.models(options.chosen_models(models, settings))
+    )
+    tunings = [Tuning.from_hyper_file(hyper_file)] if hyper_file else []
+    if hyper_best:
+        tunings = [Tuning.from_best_results(folder, design.score, model) for model in chosen]
+
+    for dataset in session.datasets(catalogue, names, data):
+        tuned = chosen
+        for tuning in tunings:
+            tuned = tuning.apply(dataset.name, tuned, warn)
+        session.experiment.add(dataset, [Evaluation(model, train_score, graph) for model in tuned])
+    trials = session.run()
+
+    saved = []
+    for model in chosen:
+        if own := [trial for trial in trials if trial.job.model.name == model.name]:
+            subject = own[0].dataset.name if len(own) == 1 else f"{len(own)} datasets"
+            results = reports.result_file(
+                own,
+                title=printable(title) or f"Test {subject} {model.name} {design.folds} folds",
+                machine=settings.platform,
+                command=_command_line(design, [model.name for model in chosen]),
+                drop_missing=data.drop_missing,
+            )
+            path = results.save(folder) if save else Path(results.new_name())
+            reports.save_graphs(results, path.name, GRAPHS)
+            saved.append(path)
+    if generate_fold_files:
+        for dataset in dict.fromkeys(trial.dataset for trial in trials):
+            reports.save_folds(dataset, design, FOLD_FILES)
+    if trials:
+        _show(f"{title}: {summary(design)}" if title else summary(design), trials)
+    for path in saved if save else ():
+        click.echo(printable(f"Saved {path}"))
+    session.close()
+
+
+def _command_line(design: Design, models: Sequence[str]) -> str:
+    """This command with the defaults spelled out, so that it does not depend on `.env`'s."""
+    given = click.get_current_context().params
+    words = ["platform-plugins", "run"]
+    for model in models:
+        words += ["-m", model]
+    for dataset in given["datasets"]:
+        words += ["--datasets", dataset]
+    for name in ("dataset", "datasets_file", "target", "hyperparameters", "hyper_file"):
+        if value := given[name]:
+            text = json.dumps(value) if isinstance(value, dict) else str(value)
+            words += [f"--{name.replace('_', '-')}", text]
+    if given["hyper_best"]:
+        words += ["--hyper-best", "--folder", str(given["folder"])]
+    if given["drop_missing"]:
+        words.append("--drop-missing")
+    if design.discretize:
+        words += ["--discretize", "--discretize-algo", design.discretizer]
+    else:
+        words.append("--no-discretize")
+    words += ["--stratified" if design.stratified else "--no-stratified", "-f", str(design.folds)]
+    words += ["--seeds", *map(str, design.seeds), "-s", design.score]
+    return printable(shlex.join([*words, "--smooth-strat", design.smoothing.name]))
+
+
+def _show(title: str, trials: Sequence[Trial]) -> None:
+    from platform_plugins.harness.reports import dataset_result
+
+    headings = ["Data set", "Rows", "Features", "Classes", "Model", "Score", "Seconds"]
+    if any(trial.job.model.given for trial in trials):
+        headings.append("Hyperparameters")
+    rows = []
+    for trial in trials:
+        result, model = dataset_result(trial), trial.job.model
+        row = [
+            result.dataset,
+            *(f"{size:,}" for size in (result.samples, result.features, result.classes)),
+            model.name,
+            score_text(result.score, result.score_std),
+            f"{result.time:.4f}",
+            json.dumps(model.given) if model.given else "",
+        ]
+        rows.append(row[: len(headings)])
+    print_table(title, headings, rows, numeric={1, 2, 3, 5, 6})
+    for trial in trials:
+        folds = trial.results()
+        remarks = Counter(note for fold in folds if fold.warned for note in fold.notes)
+        if undefined := sum(fold.test.score is None for fold in folds):
+            remarks["the score is undefined on one class, and left out of the mean"] = undefined
+        for remark, count in remarks.most_common(3):
+            warn(f"{trial.name}, {count} of {len(folds)} folds: {remark}")

@@ -1,0 +1,97 @@
+"""What `run` and `grid` do alike: load, cross-validate, and account for whatever failed."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import click
+
+from platform_plugins.cli.options import DataChoice, RunningChoice
+from platform_plugins.cli.terminal import progress, tell, warn
+from platform_plugins.datasets import Catalogue, Dataset
+from platform_plugins.errors import InputError
+from platform_plugins.harness.checkpoints import Checkpoints
+from platform_plugins.harness.cluster import run_on_cluster
+from platform_plugins.harness.configured import ConfiguredModel
+from platform_plugins.harness.design import Design
+from platform_plugins.harness.experiment import Experiment, Trial
+from platform_plugins.harness.folds import partition
+from platform_plugins.harness.tasks import PLUGIN_FAILURES, Runner, describe
+from platform_plugins.harness.workers import run_locally
+
+
+class Session:
+    def __init__(self, design: Design, running: RunningChoice, folder: Path | None) -> None:
+        """Finished folds are kept inside `folder`, if there is one, until `close`."""
+        self.experiment = Experiment(design, Checkpoints(folder))
+        self._running = running
+        self._failed: list[str] = []
+
+    def models(self, names: Sequence[str]) -> list[ConfiguredModel]:
+        models = []
+        for name in names:
+            try:
+                models.append(ConfiguredModel.with_defaults(name))
+            except PLUGIN_FAILURES as error:
+                self.fail(name, describe(error))
+        if not models:
+            raise click.exceptions.Exit(1)
+        return models
+
+    def datasets(
+        self, catalogue: Catalogue, names: Sequence[str], data: DataChoice
+    ) -> Iterator[Dataset]:
+        design, sources = self.experiment.design, dict[str, str]()
+        for name in names:
+            try:
+                dataset = catalogue.load(name, data.target, data.drop_missing)
+                if sources.setdefault(dataset.name, name) != name:
+                    raise InputError(f"{sources[dataset.name]} has the same name; rename one")
+                partition(dataset.y, design.folds, design.seeds[0], design.stratified)
+            except (InputError, OSError, MemoryError) as error:
+                self.fail(name, str(error) or "out of memory")
+                continue
+            for note in dataset.notes:
+                tell(f"Note: {dataset.name}: {note}")
+            yield dataset
+
+    def run(self) -> list[Trial]:
+        """The trials that succeeded."""
+        trials = self.experiment.trials
+        total = len(trials) * len(self.experiment.design.splits())
+        done = sum(len(trial.answers) for trial in trials)
+        if done:
+            tell(f"Continuing an interrupted run: {done} of {total} folds were finished.")
+        with progress(done, total, self._running.quiet) as step:
+            self.experiment.run(self._runner(), lambda t: step(t.name if t.is_over() else None))
+        succeeded = []
+        for trial in trials:
+            if (reason := trial.failure()) is None:
+                succeeded.append(trial)
+            else:
+                self.fail(trial.name, reason)
+        return succeeded
+
+    def fail(self, name: str, reason: str) -> None:
+        self._failed.append(name)
+        tell(f"Error: {reason}" if reason.startswith(name) else f"Error: {name}: {reason}")
+
+    def close(self) -> None:
+        """Call this once the results are saved. It ends the command if anything failed."""
+        self.experiment.checkpoints.discard()
+        if self._failed:
+            if any(trial.failure() is None for trial in self.experiment.trials):
+                tell(f"These failed, and have no results: {'; '.join(self._failed)}")
+            raise click.exceptions.Exit(1)
+
+    def _runner(self) -> Runner:
+        if self._running.scheduler:
+            return partial(run_on_cluster, address=self._running.scheduler, warn=warn)
+        return partial(run_locally, cores=self._running.jobs)
+
+
+def summary(design: Design) -> str:
+    folds = f"{design.folds} {'stratified ' if design.stratified else ''}folds"
+    seeds = f"seed{'s' * (len(design.seeds) > 1)} {' '.join(map(str, design.seeds))}"
+    coding = f"discretized by {design.discretizer}" if design.discretize else "not discretized"
+    return f"{design.score}, {folds}, {seeds}, {coding}"

@@ -1,0 +1,34 @@
+"""Finding a column's MDLP cuts, and putting values into bins."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platform_plugins.arrays import Labels
+from platform_plugins.core.native import check, lib, pointer
+
+Singles: TypeAlias = NDArray[np.float32]
+
+
+def mdlp_cuts(values: Singles, y: Labels, max_cuts: int | None = None) -> Singles:
+    """The platform's cuts, ascending. Rows whose value is NaN are left out."""
+    if len(y) != len(values) or y.min(initial=0) < 0:
+        raise ValueError("MDLP needs one class code, 0 or more, for each value")
+    keys = np.empty(len(values), np.int64)
+    rows = lib.pp_mdlp_keys(pointer(values), pointer(y), len(values), pointer(keys))
+    keys[:rows].sort()  # NumPy's vectorised sort is hard to beat
+    classes = int(y.max(initial=0)) + 1
+    cuts, count = np.empty(rows, np.float32), np.empty(1, np.int32)
+    most = rows if max_cuts is None else max_cuts
+    check(lib.pp_mdlp_cuts(pointer(keys), rows, classes, most, pointer(cuts), pointer(count)))
+    return cuts[: count[0]].copy()
+
+
+def assign_bins(values: Singles, thresholds: Singles) -> NDArray[np.int32]:
+    """How many of the ascending thresholds each value reaches. NaN gets a last bin of its own."""
+    bins = np.empty(len(values), np.int32)
+    lib.pp_assign_bins(
+        pointer(values), len(values), pointer(thresholds), len(thresholds), pointer(bins)
+    )
+    return bins

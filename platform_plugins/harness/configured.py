@@ -1,0 +1,97 @@
+"""A registered model with its hyperparameters, in a form that another process can rebuild."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import msgspec
+
+from platform_plugins import registry
+from platform_plugins.errors import InputError
+from platform_plugins.interfaces import Classifier
+from platform_plugins.version import VERSION
+
+Hyperparameters: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ConfiguredModel:
+    name: str
+    versions: dict[str, str]  # of this package, the plugin's package and the model
+    source_digest: str  # a plugin under development changes while its version does not
+    given: Hyperparameters
+    effective: Hyperparameters  # every valid one, as JSON values
+
+    @classmethod
+    def with_defaults(cls, name: str) -> Self:
+        name = registry.installed().resolve(name)
+        model = registry.installed().create(name)
+        return cls(name, _versions(name, model), _source_digest(type(model)), {}, _effective(model))
+
+    @property
+    def platform_name(self) -> str:
+        return registry.PREFIX + self.name
+
+    def set(self, hyperparameters: Mapping[str, Any]) -> Self:
+        """A copy with these values too, once the model has accepted them."""
+        changed = replace(self, given={**self.given, **hyperparameters})
+        try:
+            return replace(changed, effective=_effective(changed.create()))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"hyperparameters of {self.name}: {error}") from error
+
+    def create(self) -> Classifier:
+        """A new, unfitted model."""
+        model = registry.installed().create(self.name)
+        if (here := _versions(self.name, model)) != self.versions:
+            raise InputError(f"a worker has the versions {here}, but the run uses {self.versions}")
+        if self.given:
+            model.setHyperparameters(self.given)
+        return model
+
+    def find_file(self, folder: Path, pattern: str) -> Path:
+        """The file that `pattern` names for this model, with the platform's prefix or without."""
+        paths = [folder / pattern.format(name) for name in (self.platform_name, self.name)]
+        for path in paths:
+            if path.exists():
+                return path
+        raise InputError(f"neither {paths[0]} nor {paths[1]} exists")
+
+
+def _effective(model: Classifier) -> Hyperparameters:
+    values: Hyperparameters = msgspec.to_builtins(model.getHyperparameters(), enc_hook=_as_json)
+    return values
+
+
+def _as_json(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+
+def _versions(name: str, model: Classifier) -> dict[str, str]:
+    package = _packages().get(registry.installed().owners.get(name, ""), {})
+    return {"platform-plugins": VERSION, **package, name: str(model.getVersion())}
+
+
+@cache
+def _packages() -> dict[str, dict[str, str]]:
+    """Each plugin's package and its version, under the registry's name for the plugin."""
+    return {
+        f"{plugin.name} ({plugin.value})": {plugin.dist.name: plugin.dist.version}
+        for plugin in entry_points(group=registry.GROUP)
+        if plugin.dist
+    }
+
+
+def _source_digest(kind: type) -> str:
+    digest = hashlib.sha256()
+    for ancestor in inspect.getmro(kind):
+        source = getattr(sys.modules.get(ancestor.__module__), "__file__", None)
+        if source and Path(source).is_file():
+            digest.update(Path(source).read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,95 @@
+"""Running jobs on every fold of their data sets, without repeating finished work."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Lock
+
+from platform_plugins.datasets import Dataset
+from platform_plugins.harness.checkpoints import Checkpoints, data_digest, job_key
+from platform_plugins.harness.design import Design
+from platform_plugins.harness.evaluation import FoldResult
+from platform_plugins.harness.tasks import Answer, Job, Runner, Task, Work
+
+
+@dataclass
+class Trial:
+    """One job on one data set, and what has come of it so far."""
+
+    dataset: Dataset
+    data_digest: str
+    job: Job
+    design: Design
+    key: str
+    answers: dict[tuple[int, int], Answer] = field(default_factory=dict)  # by seed and fold
+
+    @property
+    def name(self) -> str:
+        return f"{self.job.model.name} on {self.dataset.name}"
+
+    def is_over(self) -> bool:
+        return len(self.answers) == len(self.design.seeds) * self.design.folds
+
+    def results(self) -> list[FoldResult]:
+        return [answer for answer in self._in_order() if isinstance(answer, FoldResult)]
+
+    def failure(self) -> str | None:
+        """Why a finished trial has no score, if it has none."""
+        for answer in self._in_order():
+            if isinstance(answer, str):
+                return answer
+        if all(result.test.score is None for result in self.results()):
+            return f"{self.design.score} is undefined, because each test fold holds one class"
+        return None
+
+    def _in_order(self) -> list[Answer]:
+        return [self.answers[split] for split in self.design.splits()]
+
+
+class Experiment:
+    def __init__(self, design: Design, checkpoints: Checkpoints) -> None:
+        self.design, self.checkpoints = design, checkpoints
+        self._trials_by_dataset: list[list[Trial]] = []
+        self._lock = Lock()
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for trials in self._trials_by_dataset for trial in trials]
+
+    def add(self, dataset: Dataset, jobs: Sequence[Job]) -> None:
+        """Plan the jobs, taking over any folds that an interrupted run finished."""
+        digest, trials = data_digest(dataset), []
+        for job in jobs:
+            key = job_key(job, self.design, dataset, digest)
+            trial = Trial(dataset, digest, job, self.design, key)
+            for split in self.design.splits():
+                if result := self.checkpoints.load(key, *split):
+                    trial.answers[split] = result
+            trials.append(trial)
+        self._trials_by_dataset.append(trials)
+
+    def run(self, runner: Runner, advance: Callable[[Trial], None]) -> None:
+        """`advance` hears of every fold that a trial finishes."""
+        tasks = []
+        for trials in self._trials_by_dataset:
+            for split in self.design.splits():
+                if waiting := [trial for trial in trials if split not in trial.answers]:
+                    work = Work(self.design, *split, [trial.job for trial in waiting])
+                    finish = partial(self._finish, waiting, split, advance)
+                    tasks.append(Task(waiting[0].dataset, work, finish))
+        if tasks:
+            runner(tasks)
+
+    def _finish(
+        self,
+        trials: list[Trial],
+        split: tuple[int, int],
+        advance: Callable[[Trial], None],
+        answers: list[Answer],
+    ) -> None:
+        for trial, answer in zip(trials, answers, strict=True):
+            if isinstance(answer, FoldResult):
+                self.checkpoints.store(trial.key, *split, answer)
+            with self._lock:
+                trial.answers[split] = answer
+                advance(trial)

@@ -1,0 +1,132 @@
+"""The files that `run` writes: results, graphs and folds, all in the platform's forms."""
+
+import platform
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from statistics import fmean, stdev
+
+import msgspec
+import numpy as np
+
+from platform_plugins.datasets import Dataset
+from platform_plugins.files import write_atomically
+from platform_plugins.harness.design import Design
+from platform_plugins.harness.evaluation import Scored
+from platform_plugins.harness.experiment import Trial
+from platform_plugins.harness.results import (
+    LANGUAGE,
+    ConfusionMatrix,
+    DatasetResult,
+    ResultFile,
+    file_name_part,
+)
+
+
+def result_file(
+    trials: Sequence[Trial], *, title: str, machine: str, command: str, drop_missing: bool
+) -> ResultFile:
+    """The file for one model's successful trials."""
+    model, design, now = trials[0].job.model, trials[0].design, datetime.now()
+    results = list(map(dataset_result, trials))
+    return ResultFile(
+        schema_version="1.0",
+        date=f"{now:%Y-%m-%d}",
+        time=f"{now:%H:%M:%S}",
+        title=title,
+        language=LANGUAGE,
+        language_version=platform.python_version(),
+        model=model.platform_name,
+        version=model.versions[model.name],
+        platform=machine,
+        score_name=design.score,
+        folds=design.folds,
+        stratified=design.stratified,
+        seeds=list(design.seeds),
+        discretized=design.discretize,
+        discretization_algorithm=design.discretizer,
+        smooth_strategy=design.smoothing.name,
+        duration=sum(sum(result.times_train) + sum(result.times_test) for result in results),
+        command=command,
+        versions={**model.versions, "numpy": np.__version__},
+        drop_missing=drop_missing,
+        results=results,
+    )
+
+
+def dataset_result(trial: Trial) -> DatasetResult:
+    dataset, folds = trial.dataset, trial.results()
+    tested, trained = [fold.test for fold in folds], [fold.train for fold in folds if fold.train]
+    scores_test = [part.score for part in tested]
+    scores_train = [fold.train.score if fold.train else 0.0 for fold in folds]
+    times_train = [fold.train_time for fold in folds]
+    times_test = [fold.test_time for fold in folds]
+    score, score_std = mean_and_deviation(scores_test)
+    score_train, score_train_std = mean_and_deviation(scores_train)
+    nodes, edges, states = np.mean([fold.counts for fold in folds], 0).astype(np.float32).tolist()
+    return DatasetResult(
+        dataset=dataset.name,
+        samples=len(dataset.y),
+        features=len(dataset.features),
+        classes=len(dataset.labels),
+        hyperparameters=trial.job.model.effective,
+        scores_train=scores_train,
+        scores_test=scores_test,
+        times_train=times_train,
+        times_test=times_test,
+        score=score,
+        score_std=score_std,
+        score_train=score_train,
+        score_train_std=score_train_std,
+        train_time=fmean(times_train),
+        train_time_std=stdev(times_train),
+        test_time=fmean(times_test),
+        test_time_std=stdev(times_test),
+        time=fmean(times_train) + fmean(times_test),
+        time_std=stdev(times_train) + stdev(times_test),
+        nodes=nodes,
+        leaves=edges,
+        depth=states,
+        notes=[
+            f"Seed: {seed} Fold: {number}: {note}"
+            for (seed, number), fold in zip(trial.design.splits(), folds, strict=True)
+            for note in fold.notes
+        ],
+        graph=[fold.graph for fold in folds if fold.graph is not None],
+        confusion_matrices=_labelled(tested, dataset.labels),
+        confusion_matrices_train=_labelled(trained, dataset.labels) or msgspec.UNSET,
+        data_digest=trial.data_digest,
+    )
+
+
+def mean_and_deviation(scores: Sequence[float | None]) -> tuple[float | None, float | None]:
+    """Of the folds whose score is defined."""
+    defined = [score for score in scores if score is not None]
+    if not defined:
+        return None, None
+    return fmean(defined), stdev(defined) if len(defined) > 1 else 0.0
+
+
+def _labelled(parts: Sequence[Scored], labels: Sequence[str]) -> list[ConfusionMatrix]:
+    return [dict(zip(labels, part.confusion, strict=True)) for part in parts]
+
+
+def save_graphs(results: ResultFile, file_name: str, folder: Path) -> None:
+    for result in results.results:
+        for number, graph in enumerate(result.graph, 1):
+            name = f"{file_name}_graph_{file_name_part(result.dataset)}_{number}.dot"
+            write_atomically(folder / name, graph)
+
+
+def save_folds(dataset: Dataset, design: Design, folder: Path) -> None:
+    """Each fold's rows and values, as the models get them."""
+    coding = "disc" if design.discretize else "ndisc"
+    splitting = "strat" if design.stratified else "nstrat"
+    for seed, number in design.splits():
+        fold = design.fold(dataset, seed, number)
+        content = {"seed": seed, "nfold": number}
+        for side, part in [("train", fold.train), ("test", fold.test)]:
+            content |= {f"X_{side}": part.X.tolist(), f"y_{side}": part.y.tolist()}
+            content[side] = part.rows.tolist()
+        name = f"{file_name_part(dataset.name)}_{coding}_{splitting}_{seed}_{number}.json"
+        write_atomically(folder / name, msgspec.json.encode(content))

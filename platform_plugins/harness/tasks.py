@@ -1,0 +1,73 @@
+"""The unit of work that goes to a core or a cluster: one fold of one data set."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Protocol, TypeAlias
+
+from platform_plugins.datasets import Dataset
+from platform_plugins.errors import InputError
+from platform_plugins.harness.configured import ConfiguredModel
+from platform_plugins.harness.design import Design, Fold
+from platform_plugins.harness.evaluation import FoldResult
+
+# A plugin may fail in any way, and must not take the other models down.
+PLUGIN_FAILURES = (Exception, SystemExit)
+
+
+class Job(Protocol):
+    """What to do with each fold. Its repr must show everything that affects the result."""
+
+    @property
+    def model(self) -> ConfiguredModel: ...
+
+    def run(self, fold: Fold, design: Design, seed: int) -> FoldResult: ...
+
+
+Answer: TypeAlias = FoldResult | str  # the text says why the job failed
+
+
+@dataclass(frozen=True)
+class Work:
+    """Everything but the data, which a cluster is sent only once."""
+
+    design: Design
+    seed: int
+    number: int
+    jobs: Sequence[Job]
+
+    def run(self, dataset: Dataset) -> list[Answer]:
+        """Prepare the fold once, and answer each job."""
+        started = perf_counter()
+        try:
+            fold = self.design.fold(dataset, self.seed, self.number)
+        except (InputError, MemoryError) as error:
+            return self.fail(describe(error))
+        preparing = perf_counter() - started
+        answers: list[Answer] = []
+        for job in self.jobs:
+            try:
+                result = job.run(fold, self.design, self.seed)
+            except PLUGIN_FAILURES as error:
+                answers.append(describe(error))
+            else:
+                result.train_time += preparing  # as the platform counts it
+                answers.append(result)
+        return answers
+
+    def fail(self, reason: str) -> list[Answer]:
+        return [reason for _ in self.jobs]
+
+
+@dataclass(frozen=True)
+class Task:
+    dataset: Dataset
+    work: Work
+    finish: Callable[[list[Answer]], None]  # to be called in this process, from any thread
+
+
+Runner: TypeAlias = Callable[[Sequence[Task]], None]
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
