@@ -1,13 +1,13 @@
 """ARFF: the header is parsed here, and the rows go the way of every other file's."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from platform_plugins import limits
-from platform_plugins.datasets.quoting import ARFF_QUOTED, restored, unescaped, unquote_arff
+from platform_plugins.datasets.quoting import ARFF_QUOTED, arff_text, restored, unquote_arff
 from platform_plugins.datasets.sheet import Kind, Sheet, filled_rows
 from platform_plugins.datasets.table import Mask, check_limit
 from platform_plugins.datasets.text import file_error, read_text, shown
@@ -17,14 +17,23 @@ MAX_SPARSE_CELLS = 500_000_000  # a small file of sparse rows can stand for a va
 _DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+(?:%.*)?$", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(rf"@attribute\s++({ARFF_QUOTED}|[^\s{{'\"][^\s{{]*+)\s*+(.*)", re.I)
 _TYPE = re.compile(r"(numeric|real|integer)\b|string\b|date\b|\{", re.IGNORECASE)
+_LISTED_VALUE = re.compile(rf"{ARFF_QUOTED}|}}|[^,}}\s][^,}}]*+")
 _SPARSE_CELL = re.compile(r"\s*+([0-9]{1,18})\s++(\S.*)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Attribute:
     kind: Kind
-    type: str  # as declared
     line: int
+    values: list[str] = field(default_factory=list)  # a nominal one's, as they are written
+
+    def read_values(self, text: str) -> bool:
+        """Take in one line of the list of values, and say whether the list goes on."""
+        for value in _LISTED_VALUE.findall(text):
+            if value == "}":
+                return False
+            self.values.append(value)
+        return True
 
 
 def open_arff(path: Path, keep_double_quotes: bool = False) -> tuple[Sheet, Mask]:
@@ -34,11 +43,11 @@ def open_arff(path: Path, keep_double_quotes: bool = False) -> tuple[Sheet, Mask
     if data is None:
         raise file_error(path, "has no @data line, so it is not an ARFF file")
     header = text[: data.start()].split("\n")
+    declarations = sum(line.lstrip().lower().startswith("@attribute") for line in header)
+    check_limit(path, declarations - 1, limits.MAX_FEATURES, "features")
     attributes = _parse_header(path, header)
     rows = unquote_arff(path, text[data.end() :], len(header), keep_double_quotes).split("\n")
     rows, lines = filled_rows(rows, np.arange(len(rows)) + len(header), ",")
-    declared = {name: attribute.kind for name, attribute in attributes.items()}
-    sheet = Sheet(path, list(attributes), rows, lines, declared=declared)
     sparse = np.array([row.lstrip().startswith("{") for row in rows], dtype=np.bool_)
     if sparse.any():
         cells = len(rows) * len(attributes)
@@ -48,56 +57,63 @@ def open_arff(path: Path, keep_double_quotes: bool = False) -> tuple[Sheet, Mask
             _dense(path, row, zeros, int(line)) if is_sparse else row
             for row, line, is_sparse in zip(rows, lines, sparse, strict=True)
         ]
-    return replace(sheet, rows=rows), sparse
+    sheet = Sheet(
+        path,
+        list(attributes),
+        rows,
+        lines,
+        declared={name: attribute.kind for name, attribute in attributes.items()},
+        declared_values={
+            name: list(map(arff_text, attribute.values))
+            for name, attribute in attributes.items()
+            if attribute.values
+        },
+    )
+    return sheet, sparse
 
 
 def _parse_header(path: Path, header: list[str]) -> dict[str, _Attribute]:
     attributes: dict[str, _Attribute] = {}
-    name = ""
-    open_list = False  # a long list of values may run over several lines
+    unfinished = None  # a long list of values may run over several lines
     for line, text in enumerate(map(str.strip, header), start=1):
-        if open_list and not text.startswith(("@", "%")):
-            open_list = "}" not in text
-            if attributes[name].type.strip() == "{":
-                attributes[name] = replace(attributes[name], type="{" + text)
-        elif text and not text.lower().startswith(("%", "@relation")):
-            name, attribute = _parse_attribute(path, text, line)
-            if attributes.setdefault(name, attribute) is not attribute:
-                problem = f"the attribute {shown(name)} is also on line {attributes[name].line}"
-                raise file_error(path, problem, line)
-            check_limit(path, len(attributes) - 1, limits.MAX_FEATURES, "features")
-            open_list = attribute.type.startswith("{") and "}" not in attribute.type
+        if not text or text.lower().startswith(("%", "@relation")):
+            continue
+        if unfinished and not text.startswith("@"):
+            unfinished = unfinished if unfinished.read_values(text) else None
+            continue
+        name, kind, type_ = _parse_attribute(path, text, line)
+        if name in attributes:
+            problem = f"the attribute {shown(name)} is also on line {attributes[name].line}"
+            raise file_error(path, problem, line)
+        attribute = attributes[name] = _Attribute(kind, line)
+        unfinished = attribute if type_[0] == "{" and attribute.read_values(type_[1:]) else None
     if not attributes:
         raise file_error(path, "declares no @attribute")
     return attributes
 
 
-def _parse_attribute(path: Path, text: str, line: int) -> tuple[str, _Attribute]:
+def _parse_attribute(path: Path, text: str, line: int) -> tuple[str, Kind, str]:
+    """The attribute's name and kind, and its type as written."""
     declaration = _ATTRIBUTE.fullmatch(text)
-    if declaration is None:
+    name = arff_text(declaration[1]) if declaration else ""
+    if not declaration or not name:
         raise file_error(path, f"expected @attribute NAME TYPE, but found {shown(text)}", line)
-    name, type_ = declaration.groups()
-    if name[0] in "'\"":
-        name = restored(unescaped(name[1:-1]), ",")
-    if not name:
-        raise file_error(path, "the attribute's name is empty", line)
-    known = _TYPE.match(type_)
+    known = _TYPE.match(declaration[2])
     if known is None:
         raise file_error(
             path,
             f"the type of {shown(name)} must be numeric, string, date or a list in braces, not"
-            f" {shown(type_)}; a name with spaces needs quotes",
+            f" {shown(declaration[2])}; a name with spaces needs quotes",
             line,
         )
-    return name, _Attribute(Kind.NUMBER if known[1] else Kind.TEXT, type_, line)
+    return name, Kind.NUMBER if known[1] else Kind.TEXT, declaration[2]
 
 
 def _zero(path: Path, attribute: _Attribute, keep_double_quotes: bool) -> str:
     """What a sparse row means by leaving the attribute out: 0, or the first value declared."""
-    if not attribute.type.startswith("{"):
+    if not attribute.values:
         return "0"
-    values = unquote_arff(path, attribute.type[1:], attribute.line, keep_double_quotes)
-    return values.rsplit("}", 1)[0].split(",")[0]
+    return unquote_arff(path, attribute.values[0], attribute.line, keep_double_quotes)
 
 
 def _dense(path: Path, row: str, zeros: list[str], line: int) -> str:

@@ -28,24 +28,26 @@ class Catalogue:
     def names(self) -> list[str]:
         """The workspace's data sets in the platform's order, or else the built-in ones."""
         names = BUILT_IN if self._entries is None else self._entries
+        if not names:
+            raise InputError(f"the workspace lists no {self._settings.source_data} data sets")
         return sorted(names, key=lambda name: (name.lower(), name))
 
     def load(
         self, name_or_path: AnyPath, target: str | None = None, drop_missing: bool = False
     ) -> Dataset:
-        """A catalogued data set, a built-in one, or a file (relative to the folder), in that order.
+        """A file (relative to the folder), a catalogued data set, or else a built-in one.
 
         `target` names a file's class, by default its last column. `drop_missing` leaves out the
         rows with missing values.
         """
         name = os.fspath(name_or_path)
+        if name.lower().endswith(SUFFIXES):
+            return load_file(self._folder / name, target, drop_missing)
         entries = self._entries or {}
         if name in entries:
             dataset = LOADERS[self._settings.source_data](entries[name], drop_missing)
         elif name in BUILT_IN:
             dataset = BUILT_IN[name]()
-        elif name.lower().endswith(SUFFIXES):
-            return load_file(self._folder / name, target, drop_missing)
         else:
             raise InputError(
                 f"{shown(name)} is neither a data set nor a file ending in {', '.join(SUFFIXES)};"

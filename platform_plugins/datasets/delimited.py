@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 from pathlib import Path
+from statistics import median_high
 
 import numpy as np
 
@@ -35,23 +35,25 @@ def open_delimited(path: Path) -> Sheet:
     if not rows:
         raise file_error(path, "is empty")
 
-    widths = (count_in(rows[:_SAMPLE_ROWS], separator) + 1).tolist()
-    check_limit(path, max(widths) - 1, limits.MAX_FEATURES, "features")
-    start = _count_title_rows(rows, widths, separator)
-    header = [restored(cell, separator) for cell in rows[start].split(separator)]
+    check_limit(
+        path, count_in(rows[:_SAMPLE_ROWS], separator).max(), limits.MAX_FEATURES, "features"
+    )
+    sample = [row.split(separator) for row in rows[:_SAMPLE_ROWS]]
+    start = _count_title_rows(sample)
+    header = [restored(cell, separator) for cell in sample[start]]
     header_line = int(lines[start])
     body = rows[start + 1 :]
     decimal = _find_decimal_mark(text, separator)
-    if rows[start] in body:
-        problem = f"the row repeats line {header_line}, which should name the columns"
-        raise file_error(path, problem, int(lines[rows.index(rows[start], start + 1)]))
-    if _looks_like_data(header, body, separator, decimal):
+    if _looks_like_data(sample[start], sample[start + 1 :], separator, decimal):
         raise file_error(
             path,
             f"expected a header that names each of the {len(header)} columns, but this row looks"
             " like data; add or correct the header above it",
             header_line,
         )
+    if rows[start] in body:
+        problem = f"the row repeats the header on line {header_line}"
+        raise file_error(path, problem, int(lines[rows.index(rows[start], start + 1)]))
     _name_the_unnamed(header, body, separator)
     check_header(path, header, header_line)
     notes = [f"Skipped the text above the header on line {header_line}"] if start else []
@@ -69,16 +71,16 @@ def _find_separator(text: str) -> str:
     return (dialect and dialect.delimiter) or ","  # a single column has none
 
 
-def _count_title_rows(rows: list[str], widths: list[int], separator: str) -> int:
-    """A title fills at most half of the table's width, even if it is padded to the whole."""
-    counts = Counter(widths)
-    width = max(counts, key=lambda width: (counts[width], width))
-    for index, row in enumerate(rows[: len(widths)]):
-        filled = sum(1 for cell in row.split(separator) if cell.strip())
-        followed_by_full_row = widths[index + 1 : index + 2] == [width]
-        if filled > width / 2 and (widths[index] == width or not followed_by_full_row):
-            return index
-        if filled > 1 and widths[index] == width:
+def _count_title_rows(sample: list[list[str]]) -> int:
+    """A title has another width than the table or, if padded to that, is mostly empty."""
+    widths = Counter(map(len, sample))
+    width = max(widths, key=lambda width: (widths[width], width))
+    filled = [sum(map(bool, map(str.strip, cells))) for cells in sample]
+    usually_filled = median_high(filled)
+    for index, cells in enumerate(sample):
+        # A header that is one name off must be refused, and not skipped as a title.
+        fits = len(cells) == width or (abs(len(cells) - width) == 1 and filled[index] > 2)
+        if fits and filled[index] > usually_filled / 2:
             return index
     return 0
 
@@ -101,24 +103,23 @@ def _find_decimal_mark(text: str, separator: str) -> str:
     return "," if separator == ";" and not first(r"\d++\.\d++") else "."
 
 
-def _looks_like_data(header: list[str], body: list[str], separator: str, decimal: str) -> bool:
-    """Whether most of `header` is numbers, or words that recur in their own columns."""
-    if header == [str(position) for position in range(len(header))]:
-        return False
-    sample = [row.split(separator) for row in body[:_SAMPLE_ROWS]]
-    sample = [cells for cells in sample if len(cells) == len(header)]
-    like_data = [
-        is_number(name, decimal)
-        or any(restored(cells[position], separator) == name for cells in sample)
-        for position, name in enumerate(header)
-        if name
+def _looks_like_data(row: list[str], below: list[list[str]], separator: str, decimal: str) -> bool:
+    """Whether `row` is mostly numbers, or words that recur in their own columns."""
+    others = [cells for cells in below if len(cells) == len(row) and cells != row]
+    columns = [
+        (name, cell in column)
+        for cell, *column in zip(row, *others, strict=True)
+        if (name := restored(cell, separator))
     ]
-    if 2 * sum(like_data) <= len(like_data) or like_data == [True]:
+    numbers = [float(name.replace(",", ".")) for name, _ in columns if is_number(name, decimal)]
+    like_data = [recurs or is_number(name, decimal) for name, recurs in columns]
+    if 2 * sum(like_data) < len(columns) or not (numbers or sum(like_data) > 1):
         return False
-    # Columns are sometimes named by number, such as years or wavelengths, but then in order.
-    numbers = [float(name.replace(",", ".")) for name in header if is_number(name, decimal)]
-    directions = {np.sign(second - first) for first, second in pairwise(numbers)}
-    return like_data[-1] or directions not in ({1}, {-1})
+    # Columns can be named by number: by position, as pandas does, or by year or wavelength.
+    if len(columns) > 2 and numbers == list(range(len(columns))):
+        return False
+    in_order = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
+    return like_data[-1] or not in_order
 
 
 def _name_the_unnamed(header: list[str], body: list[str], separator: str) -> None:

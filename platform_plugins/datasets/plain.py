@@ -9,7 +9,7 @@ import numpy as np
 from platform_plugins.datasets.arff import open_arff
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.delimited import open_delimited, unnamed
-from platform_plugins.datasets.numerals import Numerals, has_fractions, is_missing
+from platform_plugins.datasets.numerals import Numerals, has_fractions, is_missing, is_number
 from platform_plugins.datasets.sheet import Kind, Sheet
 from platform_plugins.datasets.table import Table, translated
 from platform_plugins.datasets.text import AnyPath, file_error, listed, shown
@@ -25,13 +25,14 @@ def load_file(path: Path, target: str | None, drop_missing: bool) -> Dataset:
     kinds[target] = Kind.TEXT
     notes = []
     # pandas and R save row numbers so. In a file sorted by class they would give the label away.
-    if target != unnamed(0) and kinds.pop(unnamed(0), None):
+    if unnamed(0) in kinds and target != unnamed(0):
+        del kinds[unnamed(0)]
         notes.append("Left out the first column, which has no name, as row numbers")
     table = sheet.parse(kinds)
     if sheet.declared.get(target) is not Kind.TEXT:
-        _settle_numeric_labels(table, target, sheet.decimal)
-    if not sheet.declared:
-        notes += _doubts(table)
+        _merge_equal_numbers(table, target, sheet.decimal)
+        _refuse_measurements(table, target, sheet.decimal)
+    notes += _undeclared_values(sheet, table) if sheet.declared else _doubts(table)
     table = replace(table, notes=table.notes + notes)
     return (table.without_missing() if drop_missing else table).labelled(path.stem, target)
 
@@ -88,23 +89,12 @@ def _match(found: list[str], known: list[str], decimal: str) -> tuple[list[float
     return codes, unseen
 
 
-def _settle_numeric_labels(table: Table, target: str, decimal: str) -> None:
-    """Among numeric labels, "1.0" is "1" and "NA" is no label. Measurements are refused."""
-    import pandas as pd
-
-    labels = table.categories[target]
-    numerals = Numerals.of(labels, decimal)
-    if numerals.strays.any() or np.isnan(numerals.values).all():
-        return
-    merged, numbers = pd.factorize(numerals.values)
+def _refuse_measurements(table: Table, target: str, decimal: str) -> None:
+    labels = Numerals.of(table.categories[target], decimal)
     y = table.column(target)
-    y[:] = translated(y, np.where(merged < 0, np.nan, merged))
-    first_spellings = dict(zip(merged[::-1].tolist(), labels[::-1], strict=True))
-    table.categories[target] = [first_spellings[code] for code in range(len(numbers))]
-
-    counts = np.bincount(y[~np.isnan(y)].astype(np.intp))
-    if has_fractions(numbers):
-        continuous = len(counts) > min(10, max(2, counts.sum() / 2))
+    counts = np.bincount(y[~np.isnan(y)].astype(np.intp))[~np.isnan(labels.values)]
+    if has_fractions(labels.values):
+        continuous = len(counts) > min(10, max(2, len(y) / 2))
     else:
         continuous = len(counts) > 20 and np.mean(counts == 1) > 0.25
     if continuous:
@@ -113,6 +103,28 @@ def _settle_numeric_labels(table: Table, target: str, decimal: str) -> None:
             f"the target {shown(target)} looks continuous, with {len(counts):,} different numbers"
             f" in {len(y):,} rows; name the column that holds the classes with --target",
         )
+
+
+def _merge_equal_numbers(table: Table, target: str, decimal: str) -> None:
+    """Where the labels are numbers, "1.0" is the class "1", and "NA" is no label."""
+    import pandas as pd
+
+    labels = Numerals.of(table.categories[target], decimal)
+    if labels.strays.any() or np.isnan(labels.values).all():
+        return
+    merged, numbers = pd.factorize(labels.values)
+    y = table.column(target)
+    y[:] = translated(y, np.where(merged < 0, np.nan, merged))
+    first_spellings = dict(zip(merged[::-1].tolist(), labels.cells[::-1], strict=True))
+    table.categories[target] = [first_spellings[code] for code in range(len(numbers))]
+
+
+def _undeclared_values(sheet: Sheet, table: Table) -> list[str]:
+    return [
+        f"Column {shown(name)} holds values that are not declared: {listed(sorted(undeclared))}"
+        for name, values in sheet.declared_values.items()
+        if (undeclared := set(table.categories[name]) - set(values))
+    ]
 
 
 def _doubts(table: Table) -> list[str]:
@@ -125,7 +137,9 @@ def _doubts(table: Table) -> list[str]:
             respelled.append(name)
         if len(values) > max(20, 0.9 * len(table.lines)):
             identifiers.append(name)
+    numbered = [name for name in table.names if is_number(name, ".")]
     doubts = {
+        "The first row is taken as the header, although it has numbers for names,": numbered,
         "Words such as NA or None are kept as categories (an empty cell or ? is missing)": marked,
         "Values that differ only in letter case are kept apart": respelled,
         "Nearly every row has a category of its own, as with an identifier,": identifiers,

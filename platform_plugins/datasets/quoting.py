@@ -52,15 +52,16 @@ def unquote_arff(path: Path, text: str, first_line: int, keep_double_quotes: boo
             cell if keep_double_quotes and cell[0] == '"' else cell[1:-1].strip() or _NOTHING
             for cell in cells.split(_BETWEEN_CELLS)
         )
-        cells = unescaped(cells).replace(",", SEPARATOR)
+        cells = _unescaped(cells).replace(",", SEPARATOR)
         return cells.replace("?", _QUESTION).replace("{", _BRACE)
 
     return _unquote(path, text, _ARFF_CELL, protect, first_line)
 
 
-def unescaped(text: str) -> str:
-    """ARFF's backslash escapes resolved."""
-    return re.sub(r"\\(.)", lambda escape: _ARFF_ESCAPES.get(escape[1], escape[1]), text)
+def arff_text(written: str) -> str:
+    """The text of a name or value in an ARFF header."""
+    quoted = written[0] in "'\"" and re.fullmatch(ARFF_QUOTED, written)
+    return restored(_unescaped(written[1:-1]) if quoted else written, ",")
 
 
 def restored(cell: str, separator: str) -> str:
@@ -68,6 +69,10 @@ def restored(cell: str, separator: str) -> str:
     if not cell.isprintable():
         cell = cell.translate(str.maketrans(_STAND_INS, f"{separator}\n?{{", _NOTHING))
     return cell.strip()
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda escape: _ARFF_ESCAPES.get(escape[1], escape[1]), text)
 
 
 def _without_comment(line: str) -> str:

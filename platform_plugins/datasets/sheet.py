@@ -1,35 +1,29 @@
 """Rows of text with named columns, and the single path from there to numbers."""
 
 import enum
-import io
-import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
 import numpy as np
 
 from platform_plugins import limits
 from platform_plugins.arrays import Floats
-from platform_plugins.datasets.numerals import MISSING_MARKS, Numerals, is_missing, is_number
+from platform_plugins.datasets.cells import Cells, Strings
+from platform_plugins.datasets.numerals import Numerals
 from platform_plugins.datasets.quoting import restored
 from platform_plugins.datasets.table import (
     Indices,
     Mask,
     Table,
     check_limit,
-    dropped_note,
+    note_on_dropping,
     translated,
 )
 from platform_plugins.datasets.text import file_error, shown, suggestion
-
-if TYPE_CHECKING:
-    pass
-
-_WIDEST_READ_IN_CHUNKS = 1_000  # pandas pays for every column again in every chunk of rows
 
 
 class Kind(enum.Enum):
@@ -49,6 +43,7 @@ class Sheet:
     decimal: str = "."
     missing_words: Collection[str] = ("", "?")  # what is missing in a column of text
     declared: Mapping[str, Kind] = field(default_factory=dict)
+    declared_values: Mapping[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -69,13 +64,12 @@ class Sheet:
     def dropping(self, incomplete: Mask) -> Self:
         if not incomplete.any():
             return self
-        if incomplete.all():
-            raise file_error(self.path, "no row is left once those with missing values are dropped")
+        note = note_on_dropping(self.path, self.lines, incomplete)
         return replace(
             self,
             rows=list(compress(self.rows, ~incomplete)),
             lines=self.lines[~incomplete],
-            notes=[*self.notes, dropped_note(self.lines[incomplete])],
+            notes=[*self.notes, note],
         )
 
     def parse(self, kinds: Mapping[str, Kind]) -> Table:
@@ -83,14 +77,16 @@ class Sheet:
         self._check_shape()
         self.require(kinds)
         position = {name: index for index, name in enumerate(self.header)}
+        cells = Cells(self.rows, self.separator, self.decimal)
+        numbers = cells.numbers([position[name] for name in kinds if kinds[name] is not Kind.TEXT])
+        text = cells.text([position[name] for name in kinds if position[name] not in numbers])
         X = np.empty((len(kinds), len(self.rows)))
         table = Table(self.path, list(kinds), X, {}, self.lines, list(self.notes))
-        columns = self._columns({position[name]: kind for name, kind in kinds.items()})
         for values, (name, kind) in zip(X, kinds.items(), strict=True):
-            cells = columns.pop(position[name])
-            values[:] = (
-                self._from_text(table, name, kind, cells) if cells.dtype == object else cells
-            )
+            if position[name] in numbers:
+                values[:] = numbers[position[name]]
+            else:
+                values[:] = self._from_text(table, name, kind, text[position[name]])
         infinite = np.isinf(X)
         if infinite.any():
             column = int(infinite.any(axis=1).argmax())
@@ -112,54 +108,7 @@ class Sheet:
             )
             raise file_error(self.path, problem, int(self.lines[row]))
 
-    def _columns(self, kinds: Mapping[int, Kind]) -> dict[int, Any]:
-        """An array per position: of numbers if pandas can read them all, else of strings."""
-        first_row = [cell.strip() for cell in self.rows[0].split(self.separator)]
-        text = {
-            position
-            for position, kind in kinds.items()
-            if kind is Kind.TEXT
-            or not (is_number(first_row[position], self.decimal) or is_missing(first_row[position]))
-        }
-        content = "\n".join(["", *self.rows, ""]).encode()
-        columns = self._read(content, kinds.keys(), text)
-        # "NA" may be a category after all in a column that is not all numbers, and pandas has
-        # turned words such as "true" into values, so those columns are read again as text.
-        again = {
-            position
-            for position in kinds.keys() - text
-            if columns[position].dtype.kind not in "iuf" or _is_all_missing(columns[position])
-        }
-        return columns | self._read(content, again, again) if again else columns
-
-    def _read(self, content: bytes, positions: Collection[int], text: set[int]) -> dict[int, Any]:
-        import pandas as pd
-
-        marks = set(MISSING_MARKS)
-        options: dict[str, Any] = {}
-        if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
-            options["float_precision"] = "round_trip"  # the default was off in the last digit
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = pd.read_csv(
-                io.BytesIO(content),
-                sep=self.separator,
-                decimal=self.decimal,
-                quoting=3,  # csv.QUOTE_NONE
-                lineterminator="\n",
-                skipinitialspace=True,
-                skiprows=1,
-                skip_blank_lines=False,
-                header=None,
-                usecols=None if len(positions) == len(self.header) else sorted(positions),
-                dtype=dict.fromkeys(text, object) or None,
-                keep_default_na=False,
-                na_values={position: marks for position in positions if position not in text},
-                low_memory=len(self.header) <= _WIDEST_READ_IN_CHUNKS,
-                **options,
-            )
-        return {int(str(position)): column.to_numpy() for position, column in frame.items()}
-
-    def _from_text(self, table: Table, name: str, kind: Kind, cells: Any) -> Floats:
+    def _from_text(self, table: Table, name: str, kind: Kind, cells: Strings) -> Floats:
         """One column's values; its categories and notes are added to `table`."""
         codes, distinct = self._coded(cells)
         if kind is not Kind.TEXT:
@@ -179,7 +128,7 @@ class Sheet:
         table.categories[name] = distinct
         return codes
 
-    def _coded(self, cells: Any) -> tuple[Floats, list[str]]:
+    def _coded(self, cells: Strings) -> tuple[Floats, list[str]]:
         import pandas as pd
 
         raw_codes, spellings = pd.factorize(cells)
@@ -215,7 +164,3 @@ def filled_rows(rows: list[str], lines: Indices, separator: str) -> tuple[list[s
     contents = map(str.lstrip, rows, repeat(f"{separator} \t\xa0\x1a"))
     filled = np.fromiter(map(bool, contents), np.bool_, len(rows))
     return list(compress(rows, filled.tolist())), lines[filled]
-
-
-def _is_all_missing(numbers: Floats) -> bool:
-    return bool(numbers[0] != numbers[0] and np.isnan(numbers).all())

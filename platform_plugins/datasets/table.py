@@ -36,15 +36,15 @@ class Table:
 
     def without_missing(self) -> Self:
         """Only the complete rows, coded as if the others had never been in the file."""
-        complete = ~np.isnan(self.X).any(axis=0)
+        complete = np.asarray(~np.isnan(self.X).any(axis=0))
         if complete.all():
             return self
+        notes = [*self.notes, note_on_dropping(self.path, self.lines, ~complete)]
         X = self.X.compress(complete, axis=1)
         categories = dict(self.categories)
         for values, name in zip(X, self.names, strict=True):
             if name in categories:
                 values[:], categories[name] = recoded(values, categories[name], values)
-        notes = [*self.notes, dropped_note(self.lines[~complete])]
         return replace(self, X=X, categories=categories, lines=self.lines[complete], notes=notes)
 
     def labelled(self, name: str, target: str) -> Dataset:
@@ -52,14 +52,16 @@ class Table:
         position = self.names.index(target)
         features = self.names[:position] + self.names[position + 1 :]
         if not features:
-            raise file_error(self.path, f"has no column besides the class {shown(target)}")
-        if not len(self.lines):
-            raise file_error(self.path, "no row is left once those with missing values are dropped")
+            problem = (
+                f"has only the column {shown(target)}; a class and at least one feature are needed,"
+                " separated by commas, semicolons, tabs or bars"
+            )
+            raise file_error(self.path, problem)
         unlabelled = np.isnan(self.X[position])
         if unlabelled.any():
             raise self.error(
-                f"the row has no label in column {shown(target)}; fill it in, or leave out"
-                " incomplete rows with --drop-missing",
+                f"the row has no label in column {shown(target)}; fill it in, choose another"
+                " class column, or leave out incomplete rows with --drop-missing",
                 unlabelled,
             )
         categories = dict(self.categories)
@@ -87,8 +89,14 @@ def translated(codes: Floats, values: Floats) -> Floats:
     return np.append(values, np.nan)[np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 
 
-def dropped_note(lines: Indices) -> str:
-    return f"Dropped {len(lines):,} of the rows for missing values, the first on line {lines[0]}"
+def note_on_dropping(path: Path, lines: Indices, incomplete: Mask) -> str:
+    """Refuses to drop every row."""
+    if incomplete.all():
+        raise file_error(path, "no row is left once those with missing values are dropped")
+    return (
+        f"Dropped {incomplete.sum():,} of {len(lines):,} rows for missing values, the first on"
+        f" line {lines[incomplete.argmax()]}"
+    )
 
 
 def check_limit(path: Path, count: int, limit: int, what: str) -> None:

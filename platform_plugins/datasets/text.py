@@ -14,6 +14,7 @@ from platform_plugins.errors import InputError
 AnyPath: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # No text file holds these, which leaves them free to stand in for quoted characters.
 _BINARY = "\0\1\2\3\4\5"
 
@@ -26,12 +27,11 @@ def read_text(path: AnyPath) -> str:
         content = Path(path).read_bytes()
     except OSError as error:
         raise file_error(path, f"cannot be read: {error.strerror}") from None
-    decoded = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=float("inf"),  # tables are not prose, so none is too "messy" to be text
-        preemptive_behaviour=False,
-    ).best()
+    readings = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    )
+    # Its own ranking is for prose: on a table it can take valid UTF-8 for Windows-1252.
+    decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if decoded is None or any(character in str(decoded) for character in _BINARY):
         raise file_error(path, "is not text in an encoding that can be read; save it as UTF-8")
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
