@@ -58,7 +58,7 @@ class Session:
     def run(self) -> list[Trial]:
         """The trials that succeeded."""
         trials = self.experiment.trials
-        total = len(trials) * len(self.experiment.design.splits())
+        total = sum(len(trial.design.splits()) for trial in trials)
         done = sum(len(trial.answers) for trial in trials)
         if done:
             tell(f"Continuing an interrupted run: {done} of {total} folds were finished.")

@@ -1,0 +1,196 @@
+"""`run` and `list` as a user meets them."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+from statistics import fmean, stdev
+
+import pytest
+
+from platform_plugins.harness import discretizers
+
+RUN = "run -d two.csv -m Centroids"
+
+
+def hyperparameters(lab, model):
+    return [result["hyperparameters"] for result in lab.results()[model]["results"]]
+
+
+def test_the_defaults_save_one_file_of_the_platforms_form(lab):
+    output = lab.call(RUN)
+    [path] = Path("results").iterdir()
+    stamp = r"\d{4}-\d\d-\d\d_\d\d:\d\d:\d\d"
+    assert re.fullmatch(
+        rf"results_accuracy_PluginCentroids_local_{stamp}_1_\w{{5}}.json", path.name
+    )
+    file = lab.results()["Centroids"]
+    assert (file["folds"], file["seeds"], file["discretized"]) == (5, [271], False)
+    assert file["versions"]["toys"] == "1.0"
+    [result] = file["results"]
+    assert result["hyperparameters"] == {"sharpness": 1.0}
+    assert result["score"] == fmean(result["scores_test"])
+    assert result["score_std"] == stdev(result["scores_test"])
+    for matrix, score in zip(result["confusion_matrices"], result["scores_test"], strict=True):
+        assert (matrix["k0"][0] + matrix["k1"][1]) / 18 == pytest.approx(score)
+    assert f"{result['score']:.4f}" in output.stdout
+    assert str(path) in output.stdout
+    assert "5/5 folds" in output.stderr
+
+
+def test_flags_override_the_env_file_and_the_recorded_command_needs_none(lab):
+    env = "model=Centroids\nn_folds=3\nstratified=1\ndiscretize=1\nsmooth_strat=CESTNIK"
+    Path(".env").write_text(f"{env}\nscore=f1-macro\nplatform=../my pc")
+    quiet = lab.call("run --datasets two.csv three.csv --seeds 4 -2 -1 --no-stratified --quiet")
+    assert "folds]" not in quiet.stderr
+    file = lab.results()["Centroids"]
+    assert (file["folds"], file["stratified"], file["discretized"]) == (3, False, True)
+    assert file["seeds"][:2] == [4, -2]
+    assert file["seeds"][2] >= 0
+    assert [result["dataset"] for result in file["results"]] == ["three", "two"]
+    assert {fit["smoothing"] for fit in lab.fits()} == {"CESTNIK"}
+    Path(".env").unlink()
+    lab.call("", *shlex.split(file["command"])[1:], "--folder", "again")
+    assert lab.outcome("again") == lab.outcome()
+
+
+def test_a_fold_is_discretized_once_for_all_models(lab, monkeypatch):
+    columns, real = [], discretizers.Discretizer.thresholds
+    monkeypatch.setattr(
+        discretizers.Discretizer, "thresholds", lambda *args: columns.append(1) or real(*args)
+    )
+    lab.call(f"{RUN} -m Staged -m PluginCentroids --discretize")
+    assert (len(columns), len(lab.fits())) == (3 * 5, 2 * 5)
+
+
+def test_a_hyperparameter_goes_to_the_models_that_have_it(lab):
+    given = {"sharpness": 2, "n_estimators": 3, "Staged": {"sharpness": 4}}
+    lab.call(f"{RUN} -m Staged --hyperparameters", json.dumps(given))
+    assert hyperparameters(lab, "Centroids") == [{"sharpness": 2}]
+    assert hyperparameters(lab, "Staged") == [{"sharpness": 4, "n_estimators": 3}]
+
+
+def test_a_hyper_file_tunes_only_the_model_and_data_sets_that_it_names(lab):
+    content = {"model": "PluginStaged", "results": {"two": {"hyperparameters": {"sharpness": 3}}}}
+    Path("h.json").write_text(json.dumps(content))
+    output = lab.call("run --datasets three.csv two.csv -m Staged -m Centroids --hyper-file h.json")
+    assert "no hyperparameters for three" in output.stderr
+    assert [given["sharpness"] for given in hyperparameters(lab, "Staged")] == [1, 3]
+    assert [given["sharpness"] for given in hyperparameters(lab, "Centroids")] == [1, 1]
+
+
+def test_hyper_best_prefers_the_plugins_own_file(lab):
+    Path("results").mkdir()
+    for name, sharpness in [("Centroids", 2), ("PluginCentroids", 3)]:
+        best = {"two": [0.9, {"sharpness": sharpness}, "results_x.json", 0.1]}
+        Path(f"results/best_results_accuracy_{name}.json").write_text(json.dumps(best))
+        lab.call(f"{RUN} --hyper-best --no-save")
+        assert lab.fits()[-1]["sharpness"] == sharpness
+    assert lab.results() == {}
+
+
+def test_a_list_of_data_sets_keeps_its_order(lab):
+    Path("list.txt").write_bytes(b"\xef\xbb\xbf# mine\r\n two.csv \r\n\r\nthree.csv\r\ntwo.csv")
+    lab.call("run --datasets-file list.txt -m Centroids")
+    assert [result["dataset"] for result in lab.outcome()["Centroids"]] == ["two", "three"]
+
+
+def test_graphs_and_fold_files(lab):
+    lab.call(f"{RUN} -f 2 --graph --generate-fold-files --discretize --no-train-score --save")
+    [path], [result] = Path("results").iterdir(), lab.outcome()["Centroids"]
+    assert Path(f"graphs/{path.name}_graph_two_2.dot").read_text() == result["graph"][1]
+    assert result["scores_train"] == [0, 0]
+    assert "confusion_matrices_train" not in result
+    fold = json.loads(Path("datasets_experiment/two_disc_strat_271_1.json").read_text())
+    assert sorted(fold["train"] + fold["test"]) == list(range(90))
+    assert fold["y_test"] == [row % 2 for row in fold["test"]]
+    assert [len(feature) for feature in fold["X_train"]] == [len(fold["train"])] * 3
+
+
+def test_target_and_drop_missing(lab):
+    rows = [f"{'ab'[row % 2]},{'?' if row < 4 else row}" for row in range(24)]
+    Path("gaps.csv").write_text("\n".join(["kind,size", *rows]))
+    for flag, samples in [("--drop-missing", 20), ("--no-drop-missing", 24)]:
+        lab.call(f"run -d gaps.csv -m Centroids --target kind {flag} --folder {samples}")
+        assert lab.outcome(str(samples))["Centroids"][0]["samples"] == samples
+
+
+def test_failures_are_named_and_the_rest_is_saved(lab):
+    models = "-m TwoClassesOnly -m Undefined -m Scribbler -m Unavailable -m Centroids"
+    output = lab.call(f"run --datasets two.csv three.csv absent.csv {models}", status=1)
+    for message in [
+        "TwoClassesOnly on three: RuntimeError: too many classes",
+        "Undefined on two: the probabilities hold NaN",
+        "Scribbler on two: ValueError: assignment destination is read-only",
+        "Unavailable: ImportError: its library is missing",
+        "absent.csv",
+    ]:
+        assert message in output.stderr
+    saved = {model: [r["dataset"] for r in results] for model, results in lab.outcome().items()}
+    assert saved == {"TwoClassesOnly": ["two"], "Centroids": ["three", "two"]}
+
+
+def test_folds_without_an_auc_are_left_out_of_the_mean(lab):
+    Path("rare.csv").write_text("\n".join(["x,y", *(f"{r % 7},{r < 2}" for r in range(30))]))
+    output = lab.call("run -d rare.csv -m Centroids -s roc-auc-ovr")
+    [result] = lab.outcome()["Centroids"]
+    assert result["scores_test"].count(None) == 3
+    assert result["score"] == fmean(s for s in result["scores_test"] if s is not None)
+    assert "3 of 5 folds: the score is undefined" in output.stderr
+
+
+def test_users_text_stays_text(lab):
+    Path("two.csv").rename("[bold]a.csv")
+    output = lab.call("run -d [bold]a.csv -m TwoClassesOnly --title", "[/x]\x1b[2J")
+    assert "[bold]a" in output.stdout
+    assert r"[/x]\x1b[2J" in output.stdout
+    assert r"5 of 5 folds: [red]a remark\x1b[0m" in output.stderr
+    notes = lab.outcome()["TwoClassesOnly"][0]["notes"]
+    assert notes[4] == "Seed: 271 Fold: 4: [red]a remark\x1b[0m"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("run -d two.csv", 2, "choose a model"),
+        ("run -d two.csv -m Centroid", 1, "Did you mean Centroids"),
+        (f"{RUN} --datasets three.csv", 2, "only one of"),
+        (f"{RUN} -f 1", 2, "--folds"),
+        (f"{RUN} -f 1000000000000", 1, "90 rows are too few"),
+        (f"{RUN} -f 89", 1, "stratified folds is empty"),
+        (f"{RUN} --seeds 3 3", 1, "seed 3 is given twice"),
+        (f"{RUN} --hyperparameters {{depth:1}}", 2, "write it like"),
+        (f"{RUN} --hyperparameters [1]", 2, "Expected `object`"),
+        (f'{RUN} --hyperparameters {{"depth":1}}', 1, "Centroids has sharpness"),
+        (f'{RUN} --hyperparameters {{"sharpness":"x"}}', 1, "must be a number"),
+        (f'{RUN} --hyperparameters {{"Centroids":1}}', 1, "must be a JSON object"),
+        (f"{RUN} --hyper-best", 1, "best_results_accuracy_PluginCentroids.json"),
+        (f"{RUN} --hyper-file two.csv", 1, "two.csv, line 1"),
+        (f"{RUN} --hyper-file h.json --hyper-best", 2, "only one of"),
+        (f"{RUN} --folder two.csv", 1, "Not a directory"),
+        ("run -m Centroids --datasets-file absent.txt", 1, "absent.txt"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_fitted(lab, line, status, message):
+    assert message in lab.call(line, status=status).stderr
+    assert lab.fits() == []
+
+
+def test_two_files_of_one_name_are_not_confused(lab):
+    Path("copy").mkdir()
+    Path("three.csv").rename("copy/two.csv")
+    output = lab.call("run -m Centroids --datasets two.csv copy/two.csv", status=1)
+    assert "has the same name" in output.stderr
+    assert len(lab.outcome()["Centroids"]) == 1
+
+
+def test_list_shows_models_and_data_sets(lab):
+    from platform_plugins import registry
+
+    factories = registry.installed().factories
+    for name in factories.keys() - {"Staged", "Unavailable"}:
+        del factories[name]  # to spare importing every peer's library
+    output = lab.call("list").stdout
+    assert re.search(r"Staged +\S+ +sharpness=1.0 n_estimators=2", output)
+    assert re.search(r"Unavailable +ImportError: its library is missing", output)
+    assert re.search(r"iris +150 +4 +4 +3", output)
