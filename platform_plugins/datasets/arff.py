@@ -12,7 +12,7 @@ from platform_plugins.datasets.sheet import Kind, Sheet, filled_rows
 from platform_plugins.datasets.table import Mask, check_limit
 from platform_plugins.datasets.text import file_error, read_text, shown
 
-MAX_SPARSE_CELLS = 500_000_000  # a small file of sparse rows can stand for a vast table
+MAX_SPARSE_CELLS = 100_000_000  # a small file of sparse rows can stand for a vast table
 
 _DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+(?:%.*)?$", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(rf"@attribute\s++({ARFF_QUOTED}|[^\s{{'\"][^\s{{]*+)\s*+(.*)", re.I)

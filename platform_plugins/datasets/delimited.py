@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from pathlib import Path
-from statistics import median_high
 
 import numpy as np
 
@@ -35,9 +34,8 @@ def open_delimited(path: Path) -> Sheet:
     if not rows:
         raise file_error(path, "is empty")
 
-    check_limit(
-        path, count_in(rows[:_SAMPLE_ROWS], separator).max(), limits.MAX_FEATURES, "features"
-    )
+    features = count_in(rows[:_SAMPLE_ROWS], separator).max()  # counted before any is cut out
+    check_limit(path, features, limits.MAX_FEATURES, "features")
     sample = [row.split(separator) for row in rows[:_SAMPLE_ROWS]]
     start = _count_title_rows(sample)
     header = [restored(cell, separator) for cell in sample[start]]
@@ -76,11 +74,11 @@ def _count_title_rows(sample: list[list[str]]) -> int:
     widths = Counter(map(len, sample))
     width = max(widths, key=lambda width: (widths[width], width))
     filled = [sum(map(bool, map(str.strip, cells))) for cells in sample]
-    usually_filled = median_high(filled)
+    fullest = max(count for count, cells in zip(filled, sample, strict=True) if len(cells) == width)
     for index, cells in enumerate(sample):
         # A header that is one name off must be refused, and not skipped as a title.
         fits = len(cells) == width or (abs(len(cells) - width) == 1 and filled[index] > 2)
-        if fits and filled[index] > usually_filled / 2:
+        if fits and filled[index] > fullest / 2:
             return index
     return 0
 

@@ -25,6 +25,8 @@ from platform_plugins.datasets.table import (
 )
 from platform_plugins.datasets.text import file_error, shown, suggestion
 
+_BLANKS = " \t\v\f\xa0\x1a"  # the last one ends files from DOS
+
 
 class Kind(enum.Enum):
     TEXT = enum.auto()
@@ -61,14 +63,14 @@ class Sheet:
         ragged: Mask = count_in(self.rows, self.separator) != len(self.header) - 1
         return ragged
 
-    def dropping(self, incomplete: Mask) -> Self:
-        if not incomplete.any():
+    def dropping(self, dropped: Mask, why: str) -> Self:
+        if not dropped.any():
             return self
-        note = note_on_dropping(self.path, self.lines, incomplete)
+        note = note_on_dropping(self.path, self.lines, dropped, why)
         return replace(
             self,
-            rows=list(compress(self.rows, ~incomplete)),
-            lines=self.lines[~incomplete],
+            rows=list(compress(self.rows, ~dropped)),
+            lines=self.lines[~dropped],
             notes=[*self.notes, note],
         )
 
@@ -148,7 +150,9 @@ class Sheet:
         return f"column {shown(name)} is numeric, but holds {shown(cell)}; {remedy}"
 
 
-def check_header(path: Path, names: list[str], line: int | None = None) -> None:
+def check_header(path: Path, names: list[str], line: int) -> None:
+    if not any(names):
+        raise file_error(path, "the header names no column", line)
     check_limit(path, len(names) - 1, limits.MAX_FEATURES, "features")
     for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
@@ -161,6 +165,6 @@ def count_in(rows: list[str], character: str) -> Indices:
 
 def filled_rows(rows: list[str], lines: Indices, separator: str) -> tuple[list[str], Indices]:
     """Without the rows that hold only blanks and separators."""
-    contents = map(str.lstrip, rows, repeat(f"{separator} \t\xa0\x1a"))
+    contents = map(str.lstrip, rows, repeat(separator + _BLANKS))
     filled = np.fromiter(map(bool, contents), np.bool_, len(rows))
     return list(compress(rows, filled.tolist())), lines[filled]

@@ -39,12 +39,13 @@ class Table:
         complete = np.asarray(~np.isnan(self.X).any(axis=0))
         if complete.all():
             return self
-        notes = [*self.notes, note_on_dropping(self.path, self.lines, ~complete)]
+        note = note_on_dropping(self.path, self.lines, ~complete, "with missing values")
         X = self.X.compress(complete, axis=1)
         categories = dict(self.categories)
         for values, name in zip(X, self.names, strict=True):
             if name in categories:
                 values[:], categories[name] = recoded(values, categories[name], values)
+        notes = [*self.notes, note]
         return replace(self, X=X, categories=categories, lines=self.lines[complete], notes=notes)
 
     def labelled(self, name: str, target: str) -> Dataset:
@@ -89,13 +90,13 @@ def translated(codes: Floats, values: Floats) -> Floats:
     return np.append(values, np.nan)[np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 
 
-def note_on_dropping(path: Path, lines: Indices, incomplete: Mask) -> str:
+def note_on_dropping(path: Path, lines: Indices, dropped: Mask, why: str) -> str:
     """Refuses to drop every row."""
-    if incomplete.all():
-        raise file_error(path, "no row is left once those with missing values are dropped")
+    if dropped.all():
+        raise file_error(path, f"no row is left once those {why} are dropped")
     return (
-        f"Dropped {incomplete.sum():,} of {len(lines):,} rows for missing values, the first on"
-        f" line {lines[incomplete.argmax()]}"
+        f"Dropped {dropped.sum():,} of {len(lines):,} rows {why}, the first on"
+        f" line {lines[dropped.argmax()]}"
     )
 
 

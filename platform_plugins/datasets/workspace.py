@@ -49,7 +49,8 @@ def _load_arff(entry: Entry, drop_missing: bool) -> Dataset:
         )
         raise file_error(entry.listed_in, problem, entry.line)
     if drop_missing:
-        sheet = sheet.dropping(sparse | (count_in(sheet.rows, "?") > 0))
+        dropped = sparse | (count_in(sheet.rows, "?") > 0)
+        sheet = sheet.dropping(dropped, "with a ? or in sparse form")
     table = _in_float32(sheet.parse({**sheet.declared, target: Kind.TEXT}))
     dataset = (table.without_missing() if drop_missing else table).labelled(entry.name, target)
     labels = [re.sub(r"\A[0-9]+\Z", r"Class \g<0>", label) for label in dataset.labels]
@@ -114,7 +115,7 @@ def _complete_rows(sheet: Sheet, kinds: dict[str, Kind]) -> Table:
     for index in np.flatnonzero(~incomplete):
         cells = sheet.rows[index].split(sheet.separator)
         incomplete[index] = not all(cells[position].strip() for position in named)
-    table = sheet.dropping(incomplete).parse(kinds)
+    table = sheet.dropping(incomplete, "with empty, absent or extra cells").parse(kinds)
     reached = np.logical_and.accumulate(~np.isnan(table.X), axis=0)
     complete = table.without_missing()
     for position, name in enumerate(table.names):

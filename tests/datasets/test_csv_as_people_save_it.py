@@ -114,6 +114,8 @@ def test_numbers_among_words_are_categories_with_a_note(load_csv):
     ("content", "message"),
     [
         ("", "is empty"),
+        ("\f\f", "is empty"),
+        ("\x1c\x1c\t\t\x1c", "line 1: the header names no column"),
         ("x,y\n", "has no rows"),
         (b"PK\3\4\0\0", "is not text"),
         ("x y\n1 a\n2 b\n", "only the column 'x y'"),
@@ -152,6 +154,10 @@ def test_unusual_names_are_still_a_header(load_csv, header):
     assert [*dataset.features, dataset.class_name] == header.split(",")
 
 
+def test_a_padded_title_is_skipped_above_mostly_empty_rows(load_csv):
+    assert rows_of(load_csv("Title;\nx;y\n;a\n;b\n;b\n1;a\n"))[-1] == [1, "a"]
+
+
 def test_equal_numbers_are_one_class(load_csv):
     dataset = load_csv("x,y\n1,1\n2,0.5\n3,1.0\n4,.5\n")
     assert (dataset.labels, dataset.y.tolist()) == (["1", "0.5"], [0, 1, 0, 1])
@@ -167,6 +173,6 @@ def test_dropped_rows_leave_no_trace_in_the_codes(load_csv):
     dataset = load_csv("x,c,y\n,u,a\n1,v,b\n2,w,\n3,u,c\n", drop_missing=True)
     assert (dataset.categories, dataset.labels) == ({"c": ["v", "u"]}, ["b", "c"])
     assert dataset.X.tolist() == [[1, 3], [0, 1]]
-    assert dataset.notes == ["Dropped 2 of 4 rows for missing values, the first on line 2"]
+    assert dataset.notes == ["Dropped 2 of 4 rows with missing values, the first on line 2"]
     with pytest.raises(InputError, match="no row is left"):
         load_csv("x,y\n,a\n", drop_missing=True)

@@ -20,6 +20,13 @@ def test_a_stray_cell_is_found_beyond_the_first_chunk_of_rows(load_csv):
         load_csv("x,y\n" + "1,a\n" * 300_000 + "True,b\n")
 
 
+@pytest.mark.parametrize("cell", ["1", "1.5", ""])
+def test_a_whole_chunk_of_true_is_not_taken_for_numbers(load_csv, cell):
+    chunk = 2**18  # the rows that pandas reads at a time from two columns
+    dataset = load_csv("x,y\n" + f"{cell},a\n" * chunk + "True,b\n" * chunk)
+    assert dataset.categories["x"][-1] == "True"
+
+
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_FEATURES", "MAX_CLASSES", "MAX_CATEGORIES"])
 def test_each_limit_is_enforced_exactly(load_csv, load_arff, monkeypatch, limit):
     rows = "u,1,1,a\nv,2,2,b\nw,3,3,c\n"
