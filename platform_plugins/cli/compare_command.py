@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from platform_plugins.cli.options import Decorator, SpacedCommand
-from platform_plugins.cli.terminal import printable
+from platform_plugins.cli.terminal import show
 from platform_plugins.errors import InputError
 
 _DIAGRAM_FORMATS = ("svg", "pdf", "png")
@@ -81,7 +81,7 @@ def command(folder: Path, seeds: tuple[int, ...], **flags: Any) -> None:
         writer = import_module(f"platform_plugins.comparison.formats.{_OUTPUTS[name][0]}")
         kind = [_suffix(path)] if name == "diagram" else []
         write_atomically(path, writer.render(comparison, *kind))
-        click.echo(printable(f"Saved {path}"))
+        show(f"Saved {path}")
 
 
 def _output_paths(folder: Path, files: dict[str, str | None]) -> dict[str, Path]:

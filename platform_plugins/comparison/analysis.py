@@ -72,7 +72,9 @@ class Pair:
 
     @property
     def wins_ties_losses(self) -> tuple[int, int, int]:
-        wins, losses = int((self.gains > TIE).sum()), int((self.gains < -TIE).sum())
+        wins, losses = (
+            int((g > TIE + statistics.ROUNDING).sum()) for g in (self.gains, -self.gains)
+        )
         return wins, len(self.gains) - wins - losses, losses
 
 
@@ -94,6 +96,9 @@ class Comparison:
 
     def is_significant(self, p: float | None) -> bool:
         return p is not None and p < self.options.level
+
+    def is_important(self, gain: float) -> bool:
+        return abs(gain) > self.options.rope + statistics.ROUNDING
 
     @property
     def ranks_differ(self) -> bool:
@@ -168,8 +173,7 @@ def _control(standings: list[Standing], name: str | None) -> Standing:
 
 
 def _pair(model: Standing, rival: Standing, sign: int, level: float) -> Pair:
-    gains = sign * (model.scores - rival.scores)
-    gains[np.abs(gains) <= statistics.ROUNDING] = 0
+    gains = statistics.without_rounding(sign * (model.scores - rival.scores))
     signed_rank_sum, p = statistics.wilcoxon(gains)
     is_testable = len(gains) >= statistics.least_for_wilcoxon(level)
     return Pair(model, rival, gains, signed_rank_sum, p if is_testable else None)

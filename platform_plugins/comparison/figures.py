@@ -78,14 +78,14 @@ def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
 
 @contextmanager
 def score_against_time(comparison: Comparison) -> Iterator[Figure]:
-    """Names stand in a column beside the plot, where they cannot collide."""
+    """Points are numbered, and named in a column beside the plot, where names cannot collide."""
     sign = -1 if comparison.lower_is_better else 1
     standings = sorted(comparison.standings, key=lambda s: s.scores.mean())
     scores = np.array([standing.scores.mean() for standing in standings])
     times = np.array([standing.fit_seconds * 1000 for standing in standings])
     is_beaten = ((times < times[:, None]) & (sign * scores >= sign * scores[:, None])).any(axis=1)
     labels = [_wrapped(standing.label) for standing in standings]
-    height = max(2.6, _row_height(labels) * len(labels) + 0.2)
+    height = max(2.8, _row_height(labels) * len(labels) + 0.2)
     with drawing(5.4, height) as figure:
         axes = figure.add_axes((0, 0, 1, 1), xscale="log")
         axes.set_xlim(times.min() / 2, times.max() * 2)
@@ -95,18 +95,20 @@ def score_against_time(comparison: Comparison) -> Iterator[Figure]:
         axes.set_xlabel("fit time in ms (geometric mean)")
         axes.set_ylabel(f"mean {score_title(comparison.protocol.score)}")
         axes.ticklabel_format(axis="y", useOffset=False)
-        axes.scatter(
-            times, scores, s=36, c=[GREY if lost else BLUE for lost in is_beaten], zorder=3
-        )
+        colours = [GREY if lost else BLUE for lost in is_beaten]
+        axes.scatter(times, scores, s=150, c=colours, edgecolors="white", lw=0.6, zorder=3)
         axes.margins(y=0.08)
         low, high = axes.set_ylim(axes.get_ylim())
         places = _spread((scores - low) / (high - low), _row_height(labels) / height)
-        for time, score, label, place in zip(times, scores, labels, places, strict=True):
+        for index, (time, score, place) in enumerate(zip(times, scores, places, strict=True)):
+            number = str(len(labels) - index)
+            axes.text(time, score, number, ha="center", va="center_baseline", size=7, c="white")
             axes.plot([time, times.max() * 2], [score] * 2, color=GREY, lw=0.6, ls=":")
             ends = [(score - low) / (high - low), place]
             beside = axes.transAxes
             axes.plot([1, 1.05], ends, color=GREY, lw=0.6, ls=":", transform=beside, clip_on=False)
-            axes.text(1.06, place, label, va="center", transform=beside)
+            axes.text(1.095, place, number, ha="right", va="center", c=GREY, transform=beside)
+            axes.text(1.11, place, labels[index], va="center", transform=beside)
         yield figure
 
 
@@ -127,7 +129,7 @@ def differences(comparison: Comparison) -> Iterator[Figure]:
         axes = figure.add_axes((0, 0, 1, 1), ylim=(len(rows) - 0.4, -0.6))
         axes.axvspan(-rope, rope, color=FAINT, lw=0)
         axes.axvline(0, color=GREY, lw=0.8)
-        colours = np.select([x > rope, x < -rope], [BLUE, RED], GREY).tolist()
+        colours = [(BLUE if g > 0 else RED) if comparison.is_important(g) else GREY for g in x]
         axes.scatter(x, y, s=24, c=colours, alpha=0.7, lw=0, zorder=3)
         axes.set_yticks(range(len(rows)), labels)
         axes.tick_params(axis="y", length=0)

@@ -97,7 +97,7 @@ def read_runs(folder: Path, outputs: Collection[Path], notes: list[str]) -> list
         try:
             file = _read_file(path)
         except (InputError, OSError) as error:
-            notes.append(f"Skipped a file: {error}")
+            notes.append(f"Skipped a file that is not a usable result: {error}")
         else:
             runs += [Run(path, file, result) for result in file.results]
     if not runs:

@@ -19,6 +19,10 @@ _DRAWS_AT_ONCE = 2_000
 _PRIOR_STRENGTH = 0.5
 
 
+def without_rounding(differences: Floats) -> Floats:
+    return np.where(np.abs(differences) > ROUNDING, differences, 0.0)
+
+
 def ranks(values: Floats, tolerance: float = ROUNDING) -> Floats:
     """Ranks along the last axis: 1 for the lowest value, and the average for tied ones."""
     leads = values[..., :, None] - values[..., None, :]
@@ -90,7 +94,7 @@ def bayesian_signed_rank(differences: Floats, rope: float) -> Floats:
     """
     observed = np.vstack([np.zeros(differences.shape[1]), differences]).T
     sums = observed[:, :, None] + observed[:, None, :]
-    above, below = np.heaviside(sums - 2 * rope, 0.5), np.heaviside(-sums - 2 * rope, 0.5)
+    above, below = (np.heaviside(without_rounding(s - 2 * rope), 0.5) for s in (sums, -sums))
     concentration = np.r_[_PRIOR_STRENGTH, np.ones(len(differences))]
     generator = np.random.default_rng(0)
     counts = np.zeros((len(observed), 3))

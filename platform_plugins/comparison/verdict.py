@@ -1,8 +1,10 @@
 """The comparison in plain words, claiming no more than the tests show."""
 
+from collections import defaultdict
+
 from platform_plugins.comparison.analysis import LEAST_DATASETS, Comparison, Pair
 from platform_plugins.comparison.statistics import least_for_wilcoxon
-from platform_plugins.comparison.wording import counted, listed, p_value, score_title
+from platform_plugins.comparison.wording import counted, listed, p_value, printable, score_title
 
 
 def title(comparison: Comparison) -> str:
@@ -18,7 +20,19 @@ def method(comparison: Comparison) -> str:
     kind = "Stratified" if protocol.stratified else "Unstratified"
     seeds = f"seed{'s' * (len(protocol.seeds) > 1)} {listed(map(str, protocol.seeds))}"
     direction = " Lower is better." * comparison.lower_is_better
-    return f"{kind} {protocol.folds}-fold cross-validation with {seeds}.{direction}"
+    validation = f"{kind} {protocol.folds}-fold cross-validation with {seeds}"
+    return f"{validation}{_discretizing(comparison)}.{direction}"
+
+
+def _discretizing(comparison: Comparison) -> str:
+    users = defaultdict(list)
+    for standing in comparison.standings:
+        users[printable(standing.entry.discretizer)].append(standing.label)
+    return "".join(
+        f"; discretized by {discretizer}" + f" for {listed(labels)}" * (len(users) > 1)
+        for discretizer, labels in users.items()
+        if discretizer != "none"
+    )
 
 
 def verdict(comparison: Comparison) -> list[str]:
@@ -104,12 +118,13 @@ def _too_few_for_wilcoxon(comparison: Comparison) -> str:
 def _bayesian(comparison: Comparison) -> str:
     certainty = 1 - comparison.options.level
     findings = []
-    # The chances are the other model's, so its "better" is the control's "worse".
-    for region, finding in [(2, "better than"), (1, "equivalent to"), (0, "worse than")]:
+    # The chances are the other model's, so its "worse" is the control's "better".
+    regions = {"better than": "worse", "equivalent to": "equivalent", "worse than": "better"}
+    for finding, region in regions.items():
         names = [
             pair.model.label
             for pair in comparison.against_control
-            if pair.chances and pair.chances[region] >= certainty
+            if getattr(pair.chances, region) >= certainty
         ]
         if names:
             findings.append(f"{finding} {listed(names)}")

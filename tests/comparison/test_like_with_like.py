@@ -78,6 +78,12 @@ def test_runs_of_one_model_are_labelled_by_what_differs(tmp_path):
     assert "could be any of" in refusal(tmp_path, "--control", "Tree")
 
 
+def test_a_discretizer_that_only_some_models_had_is_stated(tmp_path):
+    write_run(tmp_path, "A", SCORES)
+    write_run(tmp_path, "B", SCORES, discretized=True)
+    assert "seed 271; discretized by mdlp for B." in invoke(tmp_path).output
+
+
 def test_the_control_may_be_named_as_it_was_chosen(tmp_path):
     for rounds in (10, 50):
         write_run(tmp_path, "A", SCORES, each={"hyperparameters": {"n": rounds}})

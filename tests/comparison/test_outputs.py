@@ -158,13 +158,13 @@ def test_every_output_is_the_same_each_time_and_loses_no_score(tmp_path, models,
 
 
 def test_the_page_sums_confusions_and_lists_them_for_many_classes(tmp_path):
-    many = {f"c{i}": [7 * (i == j) + 3 * (i == 4 and j == 9) for j in range(30)] for i in range(30)}
+    many = {f"c{i}": [7 * (i == j) + 3 * (i == 4 and j == 9) for j in range(31)] for i in range(31)}
     write_run(tmp_path, "Few", [0.5])
     write_run(tmp_path, "Many", [0.5], each={"confusion_matrices": [many, many]})
     write_run(tmp_path, "Ragged", [0.5], each={"confusion_matrices": [{"a": [1], "b": [1, 2]}]})
     invoke(tmp_path, "--html")
     texts = " ".join(filter(None, Page((tmp_path / "comparison.html").read_text()).texts))
-    assert "Few A B yes A 40 10 no B 5 45 Many c4 taken for c9: 6 To reproduce" in texts
+    assert "Few yes no yes 40 10 no 5 45 Many c4 taken for c9: 6 To reproduce" in texts
 
 
 def test_the_pages_commands_repeat_a_real_run(tmp_path, monkeypatch):

@@ -100,6 +100,12 @@ def test_rounding_is_a_tie(tmp_path):
     assert report["pairs"][0]["wilcoxon_p"] == 1
 
 
+def test_rounding_does_not_decide_a_gap_that_equals_the_rope():
+    gaps = np.full((8, 1), 0.01)
+    chances = [statistics.bayesian_signed_rank(gaps + noise, 0.01) for noise in (-3e-8, 3e-8)]
+    assert chances[0].tolist() == chances[1].tolist()
+
+
 def test_log_loss_ranks_lowest_first(tmp_path):
     write_field(tmp_path, ["High", "Low"], 8, step=0.1, score_name="log-loss")
     report = compared(tmp_path)

@@ -44,7 +44,8 @@ _ONLY_IN_T1 = "«»ÐðÞþĄąĐđĘęĮįŊŋŲųǪǫ\u02db\u201a„\u2039\u20
 
 
 def render(comparison: Comparison) -> str:
-    lines = [_OPENING, *(f"% {text}" for text in verdict.verdict(comparison) + comparison.notes)]
+    remarks = verdict.verdict(comparison) + comparison.notes
+    lines = [_OPENING, *(f"% {_escaped(remark)}" for remark in remarks)]  # ready to paste
     for table in tables.main_tables(comparison):
         caption = _escaped(f"{table.caption} {verdict.method(comparison)}")
         label = rf"\label{{tab:{comparison.protocol.score}-{table.title.lower()}}}"

@@ -12,7 +12,7 @@ _LIST_MARK = re.compile(r"^(\d*)([-+.)])")
 
 
 def render(comparison: Comparison) -> str:
-    blocks = [f"# {verdict.title(comparison)}", verdict.method(comparison)]
+    blocks = [f"# {verdict.title(comparison)}", _paragraph(verdict.method(comparison))]
     blocks += map(_paragraph, verdict.verdict(comparison))
     for table in tables.main_tables(comparison):
         blocks += [f"## {table.title}", _table(table), _paragraph(table.caption)]

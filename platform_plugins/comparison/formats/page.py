@@ -2,7 +2,6 @@
 
 import math
 import re
-import string
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from platform_plugins.comparison.wording import printable, score_title
 from platform_plugins.pages.figures import inline_svg
 from platform_plugins.pages.templates import render_page
 
-_CLASS_LETTERS = string.ascii_uppercase  # they head a confusion matrix's columns
+_MAX_CLASSES_IN_GRID = 30
 _WORD_BOUNDARY = re.compile("(?<=[a-z])(?=[A-Z])")  # where a model's name may wrap
 _MISTAKES_LISTED = 8
 _SHADES = 5  # as many as page.css has
@@ -61,7 +60,7 @@ def render(comparison: Comparison) -> str:
         compare_command=printable(comparison.options.command()),
         versions=_versions(runs),
         has_platform_runs=any(run.source == "b_main" for run in runs),
-        letters=_CLASS_LETTERS,
+        max_classes=_MAX_CLASSES_IN_GRID,
         words_of=_WORD_BOUNDARY.split,
     )
 
@@ -87,7 +86,7 @@ def _confusion(model: str, run: Run) -> Confusion | None:
         return None
     counts = np.sum([list(fold.values()) for fold in folds], axis=0)
     classes = list(map(printable, labels))
-    if len(classes) > len(_CLASS_LETTERS):
+    if len(classes) > _MAX_CLASSES_IN_GRID:
         np.fill_diagonal(counts, 0)
         commonest = np.argsort(-counts, axis=None, kind="stable")[:_MISTAKES_LISTED]
         cells = zip(*np.unravel_index(commonest, counts.shape), strict=True)
