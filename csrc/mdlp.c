@@ -13,12 +13,12 @@
 
 #include "platform_plugins.h"
 
-enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1, BIN_BLOCK = 1024 };
+enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1, NO_LABEL = -1, BIN_BLOCK = 1024 };
 static const int64_t LABEL_SPAN = INT64_C(1) << 32; /* a key holds the label in its low half */
 
-/* Rows of one value and one label. */
+/* Neighbouring rows of one label, between which no cut can fall. */
 typedef struct {
-    float value;
+    float low, high;
     int32_t label, rows;
     bool follows_cut;
     double cost; /* rows x weighted entropy, if the current interval were cut before this group */
@@ -42,6 +42,7 @@ static int32_t flip_if_negative(int32_t bits) { return bits < 0 ? bits ^ INT32_M
 int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t rows, int64_t *keys_out) {
     int32_t count = 0;
     for (int32_t row = 0; row < rows; row++) {
+        if (labels[row] < 0 || labels[row] == INT32_MAX) return -1;
         float value = values[row] + 0.0f; /* -0 becomes 0 */
         int32_t bits;
         memcpy(&bits, &value, sizeof bits);
@@ -51,18 +52,37 @@ int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t rows, i
     return count;
 }
 
-static group group_of(int64_t key, int32_t rows) {
-    group made = {.label = (int32_t)(key & (LABEL_SPAN - 1)), .rows = rows};
-    int32_t bits = flip_if_negative((int32_t)((key - made.label) / LABEL_SPAN));
-    memcpy(&made.value, &bits, sizeof bits);
-    return made;
+static int32_t label_of(int64_t key) { return (int32_t)(key & INT32_MAX); }
+
+static float value_of(int64_t key) {
+    int32_t bits = flip_if_negative((int32_t)((uint64_t)key >> 32));
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
+static float midpoint(float low, float high) { return (low + high) / 2; }
+
+/* A value that another label shares keeps groups of its own, because a cut can fall on either side
+ * of it. So does one onto which the next midpoint rounds, because pruning counts it as above. */
 static void find_groups(column *c, const int64_t *keys, int32_t rows) {
+    int32_t count = 0, open_label = NO_LABEL; /* the label that may extend the last group */
+    float previous = NAN;
     for (int32_t first = 0, end = 0; first < rows; first = end) {
         while (end < rows && keys[end] == keys[first]) end++;
-        c->groups[c->group_count++] = group_of(keys[first], end - first);
+        int32_t label = label_of(keys[first]);
+        float value = value_of(keys[first]);
+        bool alone =
+            value != previous && (end == rows || midpoint(value, value_of(keys[end])) > value);
+        if (!alone || label != open_label) {
+            c->groups[count++] = (group){.low = value, .label = label};
+            if (label >= c->classes) c->classes = label + 1;
+        }
+        c->groups[count - 1].high = previous = value;
+        c->groups[count - 1].rows += end - first;
+        open_label = alone ? label : NO_LABEL;
     }
+    c->group_count = count;
 }
 
 static double n_log_n(column *c, int32_t n) {
@@ -135,7 +155,7 @@ static bool is_worth_cutting(const column *c, float whole, float present) {
 
 /* The group before which the platform's best candidate lies, if that passes the test. */
 static int32_t accepted_candidate(column *c, int32_t start, int32_t end) {
-    if (c->groups[start].value == c->groups[end - 1].value) return NO_CUT;
+    if (c->groups[start].low == c->groups[end - 1].high) return NO_CUT;
     tally_interval(c, start, end);
     if (c->right.rows < LEAST_ROWS_TO_CUT) return NO_CUT;
     float rows = (float)c->right.rows;
@@ -165,11 +185,11 @@ static int32_t accepted_candidate(column *c, int32_t start, int32_t end) {
 
 /* A candidate among equal values moves to their start, or their end if they open the interval. */
 static int32_t between_values(const column *c, int32_t start, int32_t candidate) {
-    float value = c->groups[candidate].value;
-    if (value == c->groups[start].value) {
-        while (c->groups[candidate].value == value) candidate++;
+    float value = c->groups[candidate].low;
+    if (value == c->groups[start].low) {
+        while (c->groups[candidate].low == value) candidate++;
     } else {
-        while (c->groups[candidate - 1].value == value) candidate--;
+        while (c->groups[candidate - 1].high == value) candidate--;
     }
     return candidate;
 }
@@ -186,7 +206,7 @@ static int32_t find_cuts(column *c, float *cuts_out) {
             continue;
         }
         if (end < c->group_count) {
-            cuts_out[count++] = (c->groups[end].value + c->groups[end - 1].value) / 2;
+            cuts_out[count++] = midpoint(c->groups[end - 1].high, c->groups[end].low);
         }
         start = end;
     }
@@ -197,7 +217,7 @@ static int32_t groups_below(const column *c, float value) {
     int32_t low = 0, high = c->group_count;
     while (low < high) {
         int32_t middle = low + (high - low) / 2;
-        if (c->groups[middle].value < value) low = middle + 1;
+        if (c->groups[middle].low < value) low = middle + 1;
         else high = middle;
     }
     return low;
@@ -228,18 +248,18 @@ static pp_status prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_
     return PP_OK;
 }
 
-pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t classes, int32_t max_cuts,
-                       float *cuts_out, int32_t *count_out) {
+pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t max_cuts, float *cuts_out,
+                       int32_t *count_out) {
     *count_out = 0;
     if (rows < LEAST_ROWS_TO_CUT) return PP_OK;
-    column c = {.groups = malloc((size_t)rows * sizeof(group)),
-                .classes = classes,
-                .left.counts = malloc((size_t)classes * sizeof(int32_t)),
-                .right.counts = malloc((size_t)classes * sizeof(int32_t)),
-                .n_log_n = calloc((size_t)rows + 1, sizeof(double))};
+    column c = {.groups = malloc((size_t)rows * sizeof(group))};
+    if (!c.groups) return PP_NO_MEMORY;
+    find_groups(&c, sorted_keys, rows);
+    c.left.counts = malloc((size_t)c.classes * sizeof(int32_t));
+    c.right.counts = malloc((size_t)c.classes * sizeof(int32_t));
+    c.n_log_n = calloc((size_t)rows + 1, sizeof(double));
     pp_status status = PP_NO_MEMORY;
-    if (c.groups && c.left.counts && c.right.counts && c.n_log_n) {
-        find_groups(&c, sorted_keys, rows);
+    if (c.left.counts && c.right.counts && c.n_log_n) {
         *count_out = find_cuts(&c, cuts_out);
         status = prune_cuts(&c, cuts_out, count_out, max_cuts);
     }

@@ -17,13 +17,12 @@ void pp_seed_twister(uint32_t *twister_out, uint32_t seed);
 void pp_shuffle(uint32_t *twister, int32_t *items, int32_t count);
 
 /* Packs each row whose value is not NaN into a key that sorts by value, then label.
- * Returns the number of keys. */
+ * Returns the number of keys, or -1 if a label is no class code. */
 int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t rows, int64_t *keys_out);
 
-/* The platform's MDLP cuts, ascending, at most max_cuts of them. Labels lie below `classes`;
- * cuts_out has room for `rows` values. */
-pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t classes, int32_t max_cuts,
-                       float *cuts_out, int32_t *count_out);
+/* The platform's MDLP cuts, ascending, at most max_cuts of them. cuts_out holds `rows` values. */
+pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t max_cuts, float *cuts_out,
+                       int32_t *count_out);
 
 /* Each value's bin: how many of the ascending thresholds it reaches, or count + 1 for NaN. */
 void pp_assign_bins(const float *values, int32_t rows, const float *thresholds, int32_t count,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from platform_plugins.cli import options
-from platform_plugins.cli.terminal import print_table, printable, score_text, tell
+from platform_plugins.cli.terminal import print_table, score_text, show, tell
 from platform_plugins.datasets import Catalogue, read_json, read_settings
 from platform_plugins.errors import InputError
 
@@ -79,7 +79,7 @@ def command(
         if moved := output.save(source.output_path):
             tell(f"The earlier output had other settings, and is now {moved}")
         _show_output(f"{model.name}: {summary(design)}, {nested} inner folds", output.results)
-        click.echo(printable(f"Saved {source.output_path}"))
+        show(f"Saved {source.output_path}")
     session.close()
 
 

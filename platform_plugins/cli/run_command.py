@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from platform_plugins.cli import options
-from platform_plugins.cli.terminal import print_table, printable, score_text, warn
+from platform_plugins.cli.terminal import print_table, score_text, show, warn
+from platform_plugins.comparison.wording import printable
 from platform_plugins.datasets import Catalogue, read_settings
 from platform_plugins.harness.design import Design
 
@@ -85,28 +86,35 @@ def command(
             tuned = tuning.apply(dataset.name, tuned, warn)
         session.experiment.add(dataset, [Evaluation(model, train_score, graph) for model in tuned])
     trials = session.run()
+    by_model = [
+        own for model in chosen if (own := [t for t in trials if t.job.model.name == model.name])
+    ]
 
-    saved = []
-    for model in chosen:
-        if own := [trial for trial in trials if trial.job.model.name == model.name]:
-            subject = own[0].dataset.name if len(own) == 1 else f"{len(own)} datasets"
-            results = reports.result_file(
-                own,
-                title=printable(title) or f"Test {subject} {model.name} {design.folds} folds",
-                machine=settings.platform,
-                command=_command_line(design, [model.name for model in chosen]),
-                drop_missing=data.drop_missing,
-            )
-            path = results.save(folder) if save else Path(results.new_name())
-            reports.save_graphs(results, path.name, GRAPHS)
-            saved.append(path)
+    # Files first: a closed pipe must not cost the results.
+    paths = []
+    for own in by_model:
+        results = reports.result_file(
+            own,
+            title=printable(title),
+            machine=settings.platform,
+            command=_command_line(design, [model.name for model in chosen]),
+            drop_missing=data.drop_missing,
+        )
+        if save:
+            paths.append(results.save(folder))
+        reports.save_graphs(results, paths[-1].name if save else results.new_name(), GRAPHS)
     if generate_fold_files:
         for dataset in dict.fromkeys(trial.dataset for trial in trials):
             reports.save_folds(dataset, design, FOLD_FILES)
+
     if trials:
-        _show(f"{title}: {summary(design)}" if title else summary(design), trials)
-    for path in saved if save else ():
-        click.echo(printable(f"Saved {path}"))
+        _show_results(f"{title}: {summary(design)}" if title else summary(design), trials)
+    for own in by_model:
+        _show_hyperparameters(own)
+    for trial in trials:
+        _show_warnings(trial)
+    for path in paths:
+        show(f"Saved {path}")
     session.close()
 
 
@@ -135,29 +143,38 @@ def _command_line(design: Design, models: Sequence[str]) -> str:
     return printable(shlex.join([*words, "--smooth-strat", design.smoothing.name]))
 
 
-def _show(title: str, trials: Sequence[Trial]) -> None:
+def _show_results(title: str, trials: Sequence[Trial]) -> None:
     from platform_plugins.harness.reports import dataset_result
 
-    headings = ["Data set", "Rows", "Features", "Classes", "Model", "Score", "Seconds"]
-    if any(trial.job.model.given for trial in trials):
-        headings.append("Hyperparameters")
-    rows = []
-    for trial in trials:
-        result, model = dataset_result(trial), trial.job.model
-        row = [
+    rows = [
+        [
             result.dataset,
             *(f"{size:,}" for size in (result.samples, result.features, result.classes)),
-            model.name,
+            trial.job.model.name,
             score_text(result.score, result.score_std),
             f"{result.time:.4f}",
-            json.dumps(model.given) if model.given else "",
         ]
-        rows.append(row[: len(headings)])
+        for trial, result in zip(trials, map(dataset_result, trials), strict=True)
+    ]
+    headings = ["Data set", "Rows", "Features", "Classes", "Model", "Score", "Seconds"]
     print_table(title, headings, rows, numeric={1, 2, 3, 5, 6})
-    for trial in trials:
-        folds = trial.results()
-        remarks = Counter(note for fold in folds if fold.warned for note in fold.notes)
-        if undefined := sum(fold.test.score is None for fold in folds):
-            remarks["the score is undefined on one class, and left out of the mean"] = undefined
-        for remark, count in remarks.most_common(3):
-            warn(f"{trial.name}, {count} of {len(folds)} folds: {remark}")
+
+
+def _show_hyperparameters(trials: Sequence[Trial]) -> None:
+    """Of one model: once, unless they differ between the data sets."""
+    model = trials[0].job.model
+    given = {trial.name: trial.job.model.given for trial in trials}
+    if all(values == model.given for values in given.values()):
+        given = {model.name: model.given}
+    for name, values in given.items():
+        if values:
+            show(f"{name}: {json.dumps(values)}")
+
+
+def _show_warnings(trial: Trial) -> None:
+    folds = trial.results()
+    remarks = Counter(note for fold in folds if fold.warned for note in fold.notes)
+    if undefined := sum(fold.test.score is None for fold in folds):
+        remarks["the score is undefined on one class, and left out of the mean"] = undefined
+    for remark, count in remarks.most_common(3):
+        warn(f"{trial.name}, {count} of {len(folds)} folds: {remark}")

@@ -1,6 +1,7 @@
 """What `run` and `grid` do alike: load, cross-validate, and account for whatever failed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import click
 
 from platform_plugins.cli.options import DataChoice, RunningChoice
 from platform_plugins.cli.terminal import progress, tell, warn
+from platform_plugins.comparison.wording import printable
 from platform_plugins.datasets import Catalogue, Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.checkpoints import Checkpoints
@@ -45,6 +47,7 @@ class Session:
         for name in names:
             try:
                 dataset = catalogue.load(name, data.target, data.drop_missing)
+                dataset = replace(dataset, name=printable(dataset.name))  # JSON must hold it
                 if sources.setdefault(dataset.name, name) != name:
                     raise InputError(f"{sources[dataset.name]} has the same name; rename one")
                 partition(dataset.y, design.folds, design.seeds[0], design.stratified)

@@ -3,20 +3,22 @@
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import click
+
+from platform_plugins.comparison.wording import printable
 
 _UNLIMITED_WIDTH = 100_000
 
 
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+def show(message: str, **style: Any) -> None:
+    click.secho(_printable_lines(message), **style)
 
 
 def tell(message: str) -> None:
     """On standard error, which leaves standard output to the results."""
-    click.echo(printable(message), err=True)
+    show(message, err=True)
 
 
 def warn(message: str) -> None:
@@ -41,14 +43,14 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, heading in enumerate(headings):
         table.add_column(
-            Text(printable(heading)),
+            Text(heading),
             justify="right" if position in numeric else "left",
             no_wrap=position in numeric,
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    click.secho(printable(title), bold=True)
+        table.add_row(*(Text(_printable_lines(cell)) for cell in row))
+    show(title, bold=True)
     console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
     with console.capture() as captured:
         console.print(table)
@@ -76,3 +78,7 @@ def progress(done: int, total: int, quiet: bool) -> Iterator[Callable[[str | Non
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Folds", total=total, completed=done)
         yield lambda milestone: bar.advance(task)
+
+
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

@@ -13,16 +13,18 @@ Singles: TypeAlias = NDArray[np.float32]
 
 def mdlp_cuts(values: Singles, y: Labels, max_cuts: int | None = None) -> Singles:
     """The platform's cuts, ascending. Rows whose value is NaN are left out."""
-    if len(y) != len(values) or y.min(initial=0) < 0:
-        raise ValueError("MDLP needs one class code, 0 or more, for each value")
+    if len(y) != len(values):
+        raise ValueError(f"{len(values)} values have {len(y)} labels")
     keys = np.empty(len(values), np.int64)
-    rows = lib.pp_mdlp_keys(pointer(values), pointer(y), len(values), pointer(keys))
+    keys_pointer = pointer(keys)
+    rows = lib.pp_mdlp_keys(pointer(values), pointer(y), len(values), keys_pointer)
+    if rows < 0:
+        raise ValueError("the labels must be class codes, from 0")
     keys[:rows].sort()  # NumPy's vectorised sort is hard to beat
-    classes = int(y.max(initial=0)) + 1
     cuts, count = np.empty(rows, np.float32), np.empty(1, np.int32)
     most = rows if max_cuts is None else max_cuts
-    check(lib.pp_mdlp_cuts(pointer(keys), rows, classes, most, pointer(cuts), pointer(count)))
-    return cuts[: count[0]].copy()
+    check(lib.pp_mdlp_cuts(keys_pointer, rows, most, pointer(cuts), pointer(count)))
+    return cuts[: count[0]]
 
 
 def assign_bins(values: Singles, thresholds: Singles) -> NDArray[np.int32]:

@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster, whose workers get the data from here."""
 
+import logging
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -21,7 +22,10 @@ def run_on_cluster(tasks: Sequence[Task], address: str, warn: Callable[[str], No
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'platform-plugins[dask]'") from None
     dask: Any = distributed  # most of its functions have no types
+    # A client logs tracebacks when it loses its scheduler, which is reported below.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
+        dask.comm.resolve_address(address)  # a Client takes a minute to refuse a malformed one
         client = dask.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error

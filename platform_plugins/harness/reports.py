@@ -29,11 +29,12 @@ def result_file(
     """The file for one model's successful trials."""
     model, design, now = trials[0].job.model, trials[0].design, datetime.now()
     results = list(map(dataset_result, trials))
+    subject = results[0].dataset if len(results) == 1 else f"{len(results)} datasets"
     return ResultFile(
         schema_version="1.0",
         date=f"{now:%Y-%m-%d}",
         time=f"{now:%H:%M:%S}",
-        title=title,
+        title=title or f"Test {subject} {model.name} {design.folds} folds",
         language=LANGUAGE,
         language_version=platform.python_version(),
         model=model.platform_name,

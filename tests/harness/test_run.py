@@ -167,6 +167,7 @@ def test_users_text_stays_text(lab):
         (f"{RUN} --hyper-best", 1, "best_results_accuracy_PluginCentroids.json"),
         (f"{RUN} --hyper-file two.csv", 1, "two.csv, line 1"),
         (f"{RUN} --hyper-file h.json --hyper-best", 2, "only one of"),
+        (f"{RUN} --scheduler tcp://127.0.0.1:port", 1, "Dask"),
         (f"{RUN} --folder two.csv", 1, "Not a directory"),
         ("run -m Centroids --datasets-file absent.txt", 1, "absent.txt"),
     ],
