@@ -10,6 +10,7 @@ SOURCE = Path("csrc")
 builder = FFI()
 # cffi has no preprocessor, so it reads the public header without its directives.
 builder.cdef(re.sub(r"(?m)^#.*$", "", (SOURCE / "platform_plugins.h").read_text()))
+builder.cdef('extern "Python" int pp_check_signals(void *);')
 builder.set_source(
     "platform_plugins.core._native",
     '#include "platform_plugins.h"',

@@ -1,10 +1,137 @@
-/* The core's public interface. No function keeps global state, and the caller owns every array. */
+/* The core's public interface. No function keeps global state. Arrays belong to the caller, who
+ * has checked their sizes and values; a parameter that is written ends in _out or _inout. */
 #ifndef PLATFORM_PLUGINS_H
 #define PLATFORM_PLUGINS_H
 
 #include <stdint.h>
 
-typedef enum { PP_OK, PP_NO_MEMORY } pp_status;
+typedef enum { PP_OK, PP_NO_MEMORY, PP_INTERRUPTED } pp_status;
+
+/* ---- How a call runs. None of this changes a single bit of its result. ---- */
+
+typedef enum { PP_PORTABLE, PP_AVX2, PP_AVX512 } pp_kernel;
+
+typedef struct {
+    pp_kernel kernel;           /* at most pp_best_kernel() */
+    int32_t threads;            /* at most this many, all joined before the call returns */
+    int (*interrupted)(void *); /* asked a few times a second, on the caller's thread; or NULL */
+    void *context;              /* its argument */
+} pp_control;
+
+pp_kernel pp_best_kernel(void);
+
+/* ---- Data ---- */
+
+typedef enum {
+    PP_INT8,
+    PP_INT16,
+    PP_INT32,
+    PP_INT64,
+    PP_UINT8,
+    PP_UINT16,
+    PP_UINT32,
+    PP_UINT64,
+    PP_FLOAT32,
+    PP_FLOAT64
+} pp_type;
+
+typedef struct {
+    const char *data; /* need not be aligned */
+    pp_type type;
+    int64_t features, rows;
+    int64_t feature_stride, row_stride; /* in bytes, of either sign */
+} pp_matrix;
+
+/* Training rows in the form that the learner reads. Any number of boosters may share one. */
+typedef struct pp_dataset pp_dataset;
+
+/* Rows of weight 0 are left out; NULL weights are all equal. `max_bins` 0 keeps every threshold.
+ * `spans_out` gets, per feature, the least n such that every value but NaN is among 0..n-1, or
+ * infinity where the core did not find one. X's data must outlive the data set. */
+pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_t *labels,
+                    int32_t classes, const double *weights, int64_t max_bins,
+                    const pp_control *control, double *spans_out, pp_dataset **dataset_out);
+void pp_dataset_free(pp_dataset *dataset);
+
+/* ---- Models ---- */
+
+typedef enum {
+    PP_LEAF,
+    PP_EQUALS,            /* left if x == value; a value of NaN matches NaN */
+    PP_AT_MOST,           /* left if x <= value */
+    PP_AT_MOST_OR_MISSING /* left if x <= value or x is NaN */
+} pp_test;
+
+/* Positions count from the start of the node's own tree, so forests can be cut and joined. */
+typedef struct {
+    double value;
+    double weight;   /* the node's share of the tree's training weight */
+    double gain;     /* the drop in Gini impurity, with the node's weight scaled to 1 */
+    int32_t test;    /* a pp_test */
+    int32_t feature; /* -1 in a leaf */
+    int32_t first;   /* the left child (odd; the right one follows it), or a leaf's first share */
+    int32_t shares;  /* how many classes a leaf holds */
+    int32_t label;   /* the class that a leaf predicts; -1 in a test */
+    int32_t depth;
+} pp_node;
+
+typedef struct {
+    double share;
+    int64_t label;
+} pp_share;
+
+typedef struct {
+    double alpha, error;
+    int64_t nodes, shares; /* how many of each it has */
+} pp_tree;
+
+typedef struct {
+    const pp_tree *trees;
+    const pp_node *nodes;
+    const pp_share *shares;
+    int64_t tree_count, node_count, share_count;
+} pp_forest;
+
+/* ---- Training. A lone tree is the first round of a booster. ---- */
+
+typedef struct {
+    int64_t max_depth, min_samples_split, min_samples_leaf;
+    double learning_rate;
+} pp_settings;
+
+typedef enum { PP_NOT_STOPPED, PP_PERFECT_TREE, PP_CHANCE_LEVEL } pp_stop;
+
+typedef struct pp_booster pp_booster;
+
+/* `included` flags the rows of X to train on, at least one of them weighted; NULL means all.
+ * The control and the data set must outlive the booster. */
+pp_status pp_booster_create(const pp_dataset *dataset, const uint8_t *included,
+                            const pp_settings *settings, const pp_control *control,
+                            pp_booster **booster_out);
+/* Boosts on to `rounds` trees or an early stop. The forest is valid until the booster's next call.
+ * After a failure, the booster can only be freed. */
+pp_status pp_boost(pp_booster *booster, int64_t rounds, pp_forest *forest_out, pp_stop *stop_out);
+void pp_booster_free(pp_booster *booster);
+
+/* ---- Prediction ---- */
+
+/* A forest rearranged for speed. It refers to nothing else, and threads may share it. */
+typedef struct pp_voter pp_voter;
+
+pp_status pp_voter_create(const pp_forest *forest, int32_t classes, pp_voter **voter_out);
+void pp_voter_free(pp_voter *voter);
+
+/* Adds each tree's alpha to the class that it predicts. Votes and shares (votes over `total`) are
+ * rows x classes. Any of the three arrays may be NULL; votes then start from 0. */
+pp_status pp_vote(const pp_voter *voter, const pp_matrix *X, double total,
+                  const pp_control *control, double *votes_inout, double *shares_out,
+                  int32_t *labels_out);
+/* `leaves_out` is trees x rows, and gets positions in the whole forest's nodes. */
+pp_status pp_find_leaves(const pp_voter *voter, const pp_matrix *X, const pp_control *control,
+                         int32_t *leaves_out);
+/* Rows x classes shares for leaves of a lone tree, with `pseudo_weight` added to every class. */
+void pp_leaf_shares(const pp_forest *tree, const int32_t *leaves, int64_t rows, int32_t classes,
+                    double pseudo_weight, double *shares_out);
 
 /* ---- Preparing experiments ---- */
 

@@ -1,0 +1,42 @@
+/* Constants and one-liners that every stage uses. */
+#ifndef PP_COMMON_H
+#define PP_COMMON_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "platform_plugins.h"
+
+/* Gains, shares and errors closer than this are equal, so that rounding never breaks a tie. */
+#define PP_TIE 1e-9
+
+/* Histograms hold this many features side by side, whatever the processor's vector width. */
+#define PP_LANES 8
+/* Rows per word of a bit set. */
+#define PP_WORD 64
+/* Values of a one-byte code. */
+#define PP_CODES 256
+
+#define PP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PP_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline int64_t pp_pieces(int64_t count, int64_t size) { return (count + size - 1) / size; }
+
+static inline int64_t pp_round_up(int64_t count, int64_t size) {
+    return pp_pieces(count, size) * size;
+}
+
+/* The rows index * PP_WORD + i for each set bit i. A set of rows is a list of its non-empty words,
+ * so one comparison divides 64 rows near the root, and a small node costs only its own rows. */
+typedef struct {
+    uint64_t bits;
+    uint32_t index;
+} pp_word;
+
+static inline int64_t pp_first_row(pp_word word) {
+    return (int64_t)word.index * PP_WORD + __builtin_ctzll(word.bits);
+}
+
+#endif

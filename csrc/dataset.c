@@ -1,0 +1,61 @@
+/* Encoding, first stage: grouping the rows by class. */
+#include "dataset.h"
+
+#include <stdlib.h>
+
+static void group_rows(pp_dataset *data, const int32_t *labels, const double *weights) {
+    pp_arena *arena = &data->arena;
+    int64_t source_rows = data->source.rows;
+    data->class_rows = PP_NEW(arena, int64_t, data->classes);
+    uint32_t *next_row = PP_NEW(arena, uint32_t, data->classes);
+    if (arena->failed) return;
+    memset(data->class_rows, 0, (size_t)data->classes * sizeof(int64_t));
+    for (int64_t i = 0; i < source_rows; i++)
+        data->class_rows[labels[i]] += !weights || weights[i] > 0;
+    for (int32_t label = 0; label < data->classes; label++) {
+        next_row[label] = (uint32_t)pp_row_capacity(data);
+        data->rows += data->class_rows[label];
+        data->word_count += pp_pieces(data->class_rows[label], PP_WORD);
+    }
+
+    uint32_t dropped = (uint32_t)pp_row_capacity(data);
+    data->row_of = PP_NEW(arena, uint32_t, source_rows);
+    data->word_labels = PP_NEW(arena, int32_t, data->word_count);
+    if (weights) data->weights = PP_NEW(arena, double, dropped + 1);
+    if (arena->failed) return;
+    for (int64_t label = 0, word = 0; label < data->classes; label++)
+        for (int64_t row = 0; row < data->class_rows[label]; row += PP_WORD)
+            data->word_labels[word++] = (int32_t)label;
+    if (weights) memset(data->weights, 0, dropped * sizeof(double));
+    for (int64_t i = 0; i < source_rows; i++) {
+        uint32_t row = !weights || weights[i] > 0 ? next_row[labels[i]]++ : dropped;
+        data->row_of[i] = row;
+        if (weights) data->weights[row] = weights[i];
+    }
+}
+
+pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_t *labels,
+                    int32_t classes, const double *weights, int64_t max_bins,
+                    const pp_control *control, double *spans_out, pp_dataset **dataset_out) {
+    pp_dataset *data = calloc(1, sizeof *data);
+    if (!data) return PP_NO_MEMORY;
+    data->source = *X;
+    data->classes = classes;
+
+    pp_team team;
+    pp_team_open(&team, control);
+    group_rows(data, labels, weights);
+    if (!data->arena.failed) pp_code_features(data, categorical, max_bins, &team, spans_out);
+    if (!data->arena.failed && !team.interrupted) pp_pack_panels(data, &team);
+    pp_status status = pp_status_of(&team, &data->arena);
+    pp_team_close(&team);
+
+    if (status == PP_OK) *dataset_out = data;
+    else pp_dataset_free(data);
+    return status;
+}
+
+void pp_dataset_free(pp_dataset *dataset) {
+    pp_arena_free(&dataset->arena);
+    free(dataset);
+}

@@ -1,0 +1,25 @@
+/* The table of one instruction set, compiled after its primitives. */
+#include "counting.h"
+#include "gains.h"
+#include "reading.h"
+#include "row_sets.h"
+#include "voting.h"
+
+const pp_kernels KERNELS = {
+    .read_values = read_values,
+    .read_bytes = read_bytes,
+    .summarize_bytes = summarize_bytes,
+    .pack = pack,
+    .partition = partition,
+    .lowest_code = lowest_code,
+    .count_rows = count_rows,
+    .gather = gather,
+    .count_panel = count_panel,
+    .scan_layers = scan_layers,
+    .pair_panel = pair_panel,
+    .test_block = test_block,
+    .fork_block = fork_block,
+    .vote_block = vote_block,
+    .walk = walk,
+    .share_out = share_out,
+};

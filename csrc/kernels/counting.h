@@ -1,0 +1,133 @@
+/* Building one panel's part of a histogram. */
+
+/* Long sums are made in stretches, so that their rounding error does not grow with the rows. */
+enum { STRETCH = 1 << 16, PREFETCH_ROWS = 32 };
+
+typedef struct {
+    vector parts[PARTS];
+} slot;
+
+INLINE void clear_slots(slot *slots, int count) {
+    for (int i = 0; i < count; i++) UNROLLED
+    for (int part = 0; part < PARTS; part++) {
+        slots[i].parts[part] = splat(0);
+        __asm__(""); /* a call to memset costs more than these few stores */
+    }
+}
+
+/* The loop that training spends most of its time in: one addition per lane and row. */
+INLINE void add_rows(const uint64_t *packed, const uint32_t *rows, const double *weights,
+                     int64_t count, int lanes, slot *slots) {
+    double *restrict table = (double *)slots;
+    for (int64_t i = 0; i < count; i++) {
+        __builtin_prefetch(packed + rows[PP_MIN(i + PREFETCH_ROWS, count - 1)]);
+        const uint8_t *codes = (const uint8_t *)(packed + rows[i]);
+        double weight = weights[i];
+        UNROLLED
+        for (int lane = 0; lane < lanes; lane++)
+            table[(size_t)codes[lane] * PP_LANES + (size_t)lane] += weight;
+    }
+}
+
+/* For so few rows that clearing and folding a table of packed codes would cost more. */
+INLINE void add_rows_unpacked(const pp_panel *panel, const uint32_t *rows, const double *weights,
+                              int64_t count, int lanes, slot *bins) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint8_t *codes = (const uint8_t *)(panel->rows + rows[i]);
+        double weight = weights[i], *restrict cells = (double *)bins;
+        for (int layer = 0; layer < panel->layer_count; layer++) {
+            const uint8_t *digits = panel->layers[layer].digits;
+            UNROLLED
+            for (int lane = 0; lane < lanes; lane++)
+                cells[(size_t)digits[codes[lane]] * PP_LANES + (size_t)lane] += weight;
+            cells += panel->layers[layer].height * PP_LANES;
+        }
+    }
+}
+
+INLINE void add_slot(slot *sum, const slot *addend) {
+    UNROLLED
+    for (int part = 0; part < PARTS; part++) sum->parts[part] += addend->parts[part];
+}
+
+/* Adds each layer's margin of the table to its bins, summing out the leading digit in turn. */
+INLINE void fold(const pp_panel *panel, slot *table, slot *bins) {
+    for (int layer = 0, rest = panel->codes; layer < panel->layer_count; layer++) {
+        int height = panel->layers[layer].height;
+        rest /= height;
+        for (int digit = 0; digit < height; digit++) {
+            slot sum = *bins;
+            for (int i = 0; i < rest; i++) {
+                add_slot(&sum, &table[digit * rest + i]);
+                if (digit > 0) add_slot(&table[i], &table[digit * rest + i]);
+            }
+            *bins++ = sum;
+        }
+    }
+}
+
+INLINE void deliver(pp_destination to, int64_t index, const slot *value) {
+    if (to.counted) ((slot *)to.counted)[index] = *value;
+    if (to.updated) UNROLLED
+    for (int part = 0; part < PARTS; part++)
+        ((slot *)to.updated)[index].parts[part] =
+            ((const slot *)to.base)[index].parts[part] + to.factor * value->parts[part];
+}
+
+/* Turns the weight in each code into the weight that each test sends left. */
+INLINE void deliver_layer(const pp_layer *layer, const slot *bins, pp_destination to) {
+    int64_t first = layer->first_slot;
+    int height = layer->height;
+    if (layer->kind == PP_CATEGORY) {
+        for (int code = 0; code < height; code++) deliver(to, first + code, &bins[code]);
+        return;
+    }
+    slot below = {0};
+    if (layer->kind == PP_NUMBER_OR_MISSING) {
+        deliver(to, first, &below);
+        for (int code = 1; code < height; code++) {
+            add_slot(&below, &bins[code]);
+            deliver(to, first + code, &below);
+        }
+        below = (slot){0};
+        first += height;
+    }
+    for (int code = 0; code < height; code++) {
+        add_slot(&below, &bins[code]);
+        deliver(to, first + code, &below);
+    }
+}
+
+/* The weight in each code of each of the panel's layers. */
+INLINE void fill_bins(const pp_panel *panel, const uint32_t *rows, const double *weights,
+                      int64_t count, int lanes, pp_team *team, slot *bins) {
+    if (panel->layer_count == 1 && count <= STRETCH) {
+        add_rows(panel->rows, rows, weights, count, lanes, bins);
+    } else if (count * (6 * panel->layer_count - 4) < panel->codes) {
+        add_rows_unpacked(panel, rows, weights, count, lanes, bins);
+    } else {
+        slot table[PP_CODES];
+        for (int64_t first = 0; first < count; first += STRETCH) {
+            if (first > 0 && pp_team_interrupted(team)) break;
+            clear_slots(table, panel->codes);
+            add_rows(panel->rows, rows + first, weights + first, PP_MIN(STRETCH, count - first),
+                     lanes, table);
+            fold(panel, table, bins);
+        }
+    }
+}
+
+KERNEL void count_panel(const pp_panel *panel, const uint32_t *rows, const double *weights,
+                        int64_t count, const pp_destination *destination, pp_team *team) {
+    slot bins[PP_CODES];
+    int height = 0;
+    for (int layer = 0; layer < panel->layer_count; layer++) height += panel->layers[layer].height;
+    clear_slots(bins, height);
+    if (panel->width <= 2) fill_bins(panel, rows, weights, count, 2, team, bins);
+    else if (panel->width <= 4) fill_bins(panel, rows, weights, count, 4, team, bins);
+    else fill_bins(panel, rows, weights, count, PP_LANES, team, bins);
+
+    const slot *layer_bins = bins;
+    for (int layer = 0; layer < panel->layer_count; layer_bins += panel->layers[layer++].height)
+        deliver_layer(&panel->layers[layer], layer_bins, *destination);
+}

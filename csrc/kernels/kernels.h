@@ -1,0 +1,136 @@
+/* The inner loops. Each is written once, in the headers beside this one, and compiled per
+ * instruction set over a few primitives. Sums run down the lanes and never across them, so every
+ * vector width adds the same numbers in the same order. */
+#ifndef PP_KERNELS_H
+#define PP_KERNELS_H
+
+#include "dataset.h"
+
+/* ---- Reading ---- */
+
+/* A value's byte is the value itself if that is a whole number below these two. */
+enum { PP_BYTE_MISSING = 254, PP_BYTE_OTHER = 255 };
+
+typedef struct {
+    int span; /* 1 + the largest whole number */
+    bool missing, other;
+} pp_byte_summary;
+
+/* ---- Row sets ---- */
+
+/* A test on codes: those from low to high go left. */
+typedef struct {
+    const uint8_t *column;
+    uint8_t low, high;
+} pp_code_range;
+
+typedef struct {
+    pp_word *words;
+    int64_t word_count, rows;
+} pp_rows;
+
+#define PP_GATHER_WORDS 128
+
+/* ---- Histograms and gains ---- */
+
+/* What to do with the histogram H of some rows. Either output may be NULL. */
+typedef struct {
+    double *counted; /* = H */
+    double *updated; /* = base + factor * H; may be `base` itself */
+    const double *base;
+    double factor;
+} pp_destination;
+
+/* The classes in a node, whose weight is scaled to 1. */
+typedef struct {
+    int32_t classes;
+    const double **histograms;
+    double *factors; /* from a histogram's units to the node's */
+    double *shares;
+    const double *row_counts; /* a histogram of rows, or NULL if any side will do */
+    double fewest_rows, most_rows;
+} pp_mixture;
+
+#define PP_MOST_PAIRED 96
+
+/* A node so small that comparing its rows pair by pair beats any histogram. Its candidate tests
+ * are its rows' own codes: a layer has `slots` slots a side, and slot i tests the code of row i. */
+typedef struct {
+    int32_t count, slots;
+    int32_t class_starts[PP_MOST_PAIRED], class_ends[PP_MOST_PAIRED];
+    uint32_t rows[PP_MOST_PAIRED];
+    double weights[PP_MOST_PAIRED];
+    const double *ones; /* to count rows with, or NULL if any side will do */
+} pp_small_node;
+
+/* ---- Voting ---- */
+
+#define PP_BLOCK 512
+#define PP_BLOCK_WORDS (PP_BLOCK / PP_WORD)
+
+typedef struct {
+    uint64_t words[PP_BLOCK_WORDS];
+} pp_block_mask;
+
+/* Every kind of test is "low <= x <= high", with the children in one order or the other. */
+typedef struct {
+    double low, high;
+} pp_interval;
+
+/* A node. The next one is `inside` if x is in the interval, and otherwise `inside ^ 1`. A leaf's
+ * interval holds nothing, and it leads to itself. */
+typedef struct {
+    pp_interval interval;
+    int32_t column, inside;
+} pp_step;
+
+/* The same with masks: the rows in `source` go to `inside` or `outside`, by the mask `test`. */
+typedef struct {
+    int32_t source, test, inside, outside;
+} pp_fork;
+
+enum { PP_EVERY_ROW }; /* the mask that a root forks */
+
+typedef struct {
+    void (*read_values)(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
+                        double *values_out);
+    void (*read_bytes)(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns_out,
+                       int64_t column_stride);
+    pp_byte_summary (*summarize_bytes)(const uint8_t *bytes, int64_t count);
+    void (*pack)(const pp_panel *panel, const pp_feature *features, int64_t first_row,
+                 int64_t count);
+
+    /* Each side needs room for one word more than it gets. */
+    void (*partition)(pp_code_range test, const pp_rows *rows, pp_rows *left_inout,
+                      pp_rows *right_inout);
+    /* The lowest code from `low` up among the rows, or PP_CODES. */
+    int (*lowest_code)(const uint8_t *column, const pp_rows *rows, int low);
+    int64_t (*count_rows)(const pp_word *words, int64_t word_count);
+    /* Lists up to PP_GATHER_WORDS words' rows and weights, and returns their total weight. */
+    double (*gather)(const pp_word *words, int64_t word_count, const double *weights,
+                     uint32_t *rows_out, double *weights_out);
+
+    void (*count_panel)(const pp_panel *panel, const uint32_t *rows, const double *weights,
+                        int64_t count, const pp_destination *destination, pp_team *team);
+    /* These two store every test's gain, -1 if it leaves too few rows, and each feature's best. */
+    void (*scan_layers)(const pp_mixture *node, const pp_layer *layers, int64_t count,
+                        double *gains_out, double *peaks_out);
+    void (*pair_panel)(const pp_mixture *node, const pp_small_node *small, const pp_panel *panel,
+                       double *gains_out, double *peaks_out);
+
+    void (*test_block)(const double *values, const pp_interval *intervals, int64_t count,
+                       pp_block_mask *masks_out);
+    void (*fork_block)(const pp_fork *forks, int64_t count, pp_block_mask *masks_inout);
+    void (*vote_block)(const pp_block_mask *masks, const double *alphas, int64_t count,
+                       double *votes_inout);
+    void (*walk)(const pp_step *steps, int32_t root, const double *values, int64_t stride,
+                 int64_t rows, int32_t *leaves_out);
+    /* Votes are classes x stride, and become shares. */
+    void (*share_out)(double *votes_inout, int32_t classes, int64_t stride, double total);
+} pp_kernels;
+
+extern const pp_kernels pp_portable_kernels, pp_avx2_kernels, pp_avx512_kernels;
+
+const pp_kernels *pp_kernels_of(const pp_control *control);
+
+#endif

@@ -1,0 +1,134 @@
+/* Reading the caller's matrix, of any type and strides, and packing codes into panels. */
+
+#define FOR_EACH_TYPE(DO)                                                                          \
+    DO(PP_INT8, int8_t, byte_of_integer)                                                           \
+    DO(PP_INT16, int16_t, byte_of_integer)                                                         \
+    DO(PP_INT32, int32_t, byte_of_integer)                                                         \
+    DO(PP_INT64, int64_t, byte_of_long)                                                            \
+    DO(PP_UINT8, uint8_t, byte_of_integer)                                                         \
+    DO(PP_UINT16, uint16_t, byte_of_integer)                                                       \
+    DO(PP_UINT32, uint32_t, byte_of_integer)                                                       \
+    DO(PP_UINT64, uint64_t, byte_of_long)                                                          \
+    DO(PP_FLOAT32, float, byte_of_float)                                                           \
+    DO(PP_FLOAT64, double, byte_of_double)
+
+/* The loop stands twice so that the compiler vectorises the contiguous case. */
+#define CONVERT(type, convert)                                                                     \
+    if (stride == sizeof(type)) CONVERT_BY(type, convert, (int64_t)sizeof(type))                   \
+    else CONVERT_BY(type, convert, stride)
+
+#define CONVERT_BY(type, convert, step)                                                            \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        type value;                                                                                \
+        memcpy(&value, source + i * (step), sizeof value);                                         \
+        out[i] = convert(value);                                                                   \
+    }
+
+#define DEFINE_BYTE_OF_WHOLE(name, type)                                                           \
+    INLINE uint8_t name(type value) {                                                              \
+        return (uint8_t)(value < PP_BYTE_MISSING ? value : PP_BYTE_OTHER);                         \
+    }
+
+#define DEFINE_BYTE_OF_REAL(name, type)                                                            \
+    INLINE uint8_t name(type value) {                                                              \
+        type capped = value > 0 ? value : 0;                                                       \
+        capped = capped < PP_BYTE_MISSING - 1 ? capped : PP_BYTE_MISSING - 1;                      \
+        type marker = value == value ? PP_BYTE_OTHER : PP_BYTE_MISSING;                            \
+        return (uint8_t)(int32_t)((type)(int32_t)capped == value ? capped : marker);               \
+    }
+
+DEFINE_BYTE_OF_WHOLE(byte_of_integer, uint32_t)
+DEFINE_BYTE_OF_WHOLE(byte_of_long, uint64_t)
+DEFINE_BYTE_OF_REAL(byte_of_float, float)
+DEFINE_BYTE_OF_REAL(byte_of_double, double)
+
+KERNEL void read_values(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
+                        double *restrict out) {
+    int64_t stride = X->row_stride;
+    const char *source = X->data + feature * X->feature_stride + first_row * stride;
+#define CASE(tag, type, byte_of)                                                                   \
+    case tag: CONVERT(type, (double)) break;
+    switch (X->type) { FOR_EACH_TYPE(CASE) }
+#undef CASE
+}
+
+KERNEL void to_bytes(pp_type type, const char *source, int64_t stride, int64_t count,
+                     uint8_t *restrict out) {
+#define CASE(tag, type, byte_of)                                                                   \
+    case tag: CONVERT(type, byte_of) break;
+    switch (type) { FOR_EACH_TYPE(CASE) }
+#undef CASE
+}
+
+enum { TILE_ROWS = 256, TILE_FEATURES = 128 };
+
+/* For a matrix whose rows are contiguous: converts along the rows, then transposes the bytes. */
+KERNEL void read_tile(const pp_matrix *X, const char *corner, int64_t rows, int64_t features,
+                      uint8_t *columns, int64_t column_stride) {
+    uint8_t tile[TILE_ROWS * TILE_FEATURES + sizeof(uint64_t)];
+    if (X->row_stride == features * X->feature_stride)
+        to_bytes(X->type, corner, X->feature_stride, rows * features, tile);
+    else
+        for (int64_t row = 0; row < rows; row++)
+            to_bytes(X->type, corner + row * X->row_stride, X->feature_stride, features,
+                     tile + row * features);
+    memset(tile + rows * features, 0, sizeof(uint64_t));
+
+    for (int64_t first = 0; first < features; first += 8) {
+        uint64_t eights[TILE_ROWS];
+        for (int64_t row = 0; row < rows; row++)
+            memcpy(&eights[row], tile + row * features + first, sizeof(uint64_t));
+        for (int64_t i = 0; i < PP_MIN(8, features - first); i++) {
+            uint8_t *restrict column = columns + (first + i) * column_stride;
+            for (int64_t row = 0; row < rows; row++) column[row] = (uint8_t)(eights[row] >> 8 * i);
+        }
+    }
+}
+
+KERNEL void read_bytes(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns,
+                       int64_t column_stride) {
+    const char *start = X->data + first_row * X->row_stride;
+    if (__builtin_llabs(X->row_stride) <= __builtin_llabs(X->feature_stride)) {
+        for (int64_t feature = 0; feature < X->features; feature++)
+            to_bytes(X->type, start + feature * X->feature_stride, X->row_stride, count,
+                     columns + feature * column_stride);
+        return;
+    }
+    for (int64_t row = 0; row < count; row += TILE_ROWS)
+        for (int64_t feature = 0; feature < X->features; feature += TILE_FEATURES)
+            read_tile(X, start + row * X->row_stride + feature * X->feature_stride,
+                      PP_MIN(TILE_ROWS, count - row), PP_MIN(TILE_FEATURES, X->features - feature),
+                      columns + feature * column_stride + row, column_stride);
+}
+
+KERNEL pp_byte_summary summarize_bytes(const uint8_t *bytes, int64_t count) {
+    /* Adding two wraps both markers below every whole number. */
+    uint8_t largest = 0, largest_wrapped = 1;
+    for (int64_t i = 0; i < count; i++) {
+        uint8_t wrapped = (uint8_t)(bytes[i] + 2);
+        largest = PP_MAX(largest, bytes[i]);
+        largest_wrapped = PP_MAX(largest_wrapped, wrapped);
+    }
+    return (pp_byte_summary){largest_wrapped - 1, largest == PP_BYTE_MISSING,
+                             largest == PP_BYTE_OTHER};
+}
+
+KERNEL void pack(const pp_panel *panel, const pp_feature *features, int64_t first_row,
+                 int64_t count) {
+    for (int64_t start = first_row; start < first_row + count; start += PP_WORD) {
+        uint8_t lanes[PP_LANES][PP_WORD] = {{0}};
+        for (int i = 0, step = panel->codes; i < panel->layer_count; i++) {
+            const pp_layer *layer = &panel->layers[i];
+            step /= layer->height;
+            for (int lane = 0; lane < layer->width; lane++) {
+                const uint8_t *codes = features[layer->features[lane]].column + start;
+                for (int row = 0; row < PP_WORD; row++)
+                    lanes[lane][row] = (uint8_t)(lanes[lane][row] + codes[row] * (uint8_t)step);
+            }
+        }
+        uint8_t *restrict packed = (uint8_t *)(panel->rows + start);
+        for (int row = 0; row < PP_WORD; row++) UNROLLED
+        for (int lane = 0; lane < PP_LANES; lane++)
+            packed[row * PP_LANES + lane] = lanes[lane][row];
+    }
+}

@@ -1,0 +1,69 @@
+/* Dividing and listing sets of rows. */
+
+KERNEL void partition(pp_code_range test, const pp_rows *rows, pp_rows *left, pp_rows *right) {
+    pp_word *left_end = left->words, *right_end = right->words;
+    int64_t left_rows = 0;
+    for (const pp_word *word = rows->words, *end = word + rows->word_count; word < end; word++) {
+        pp_word whole = *word;
+        const uint8_t *codes = test.column + (size_t)whole.index * PP_WORD;
+        uint64_t passing = whole.bits & codes_between(codes, test.low, test.high);
+        *left_end = (pp_word){passing, whole.index};
+        *right_end = (pp_word){whole.bits ^ passing, whole.index};
+        left_end += passing != 0;
+        right_end += passing != whole.bits;
+        left_rows += __builtin_popcountll(passing);
+    }
+    left->word_count = left_end - left->words;
+    right->word_count = right_end - right->words;
+    left->rows = left_rows;
+    right->rows = rows->rows - left_rows;
+}
+
+KERNEL int lowest_code(const uint8_t *column, const pp_rows *rows, int low) {
+    int lowest = PP_CODES;
+    for (int64_t i = 0; i < rows->word_count && lowest > low; i++) {
+        const uint8_t *codes = column + (size_t)rows->words[i].index * PP_WORD;
+        uint64_t lower =
+            rows->words[i].bits & codes_between(codes, (uint8_t)low, (uint8_t)(lowest - 1));
+        for (; lower; lower &= lower - 1) lowest = PP_MIN(lowest, codes[__builtin_ctzll(lower)]);
+    }
+    return lowest;
+}
+
+KERNEL int64_t count_rows(const pp_word *words, int64_t word_count) {
+    int64_t rows = 0;
+    for (int64_t i = 0; i < word_count; i++) rows += __builtin_popcountll(words[i].bits);
+    return rows;
+}
+
+#ifndef HAS_LIST_ROWS
+/* May write past the word's last row: fixed batches spare most of the mispredicted branches. */
+INLINE void list_rows(pp_word word, uint32_t *rows_out) {
+    do {
+        UNROLLED
+        for (int i = 0; i < 8; i++) {
+            uint64_t never_zero = word.bits | UINT64_C(1) << 63;
+            *rows_out++ = word.index * PP_WORD + (uint32_t)__builtin_ctzll(never_zero);
+            word.bits &= word.bits - 1;
+        }
+    } while (word.bits);
+}
+#endif
+
+KERNEL double gather(const pp_word *words, int64_t word_count, const double *weights,
+                     uint32_t *rows_out, double *weights_out) {
+    uint32_t rows[(PP_GATHER_WORDS + 1) * PP_WORD];
+    int64_t count = 0;
+    for (int64_t i = 0; i < word_count; i++) {
+        list_rows(words[i], rows + count);
+        count += __builtin_popcountll(words[i].bits);
+    }
+    memcpy(rows_out, rows, (size_t)count * sizeof *rows);
+    double even = 0, odd = 0;
+    for (int64_t i = 0; i + 1 < count; i += 2) {
+        even += weights_out[i] = weights[rows[i]];
+        odd += weights_out[i + 1] = weights[rows[i + 1]];
+    }
+    if (count % 2) even += weights_out[count - 1] = weights[rows[count - 1]];
+    return even + odd;
+}

@@ -1,0 +1,28 @@
+/* The vector type and the primitives that an instruction set's file provides.
+ * That file defines WIDTH (doubles per vector), TARGET and KERNELS first. */
+#include "kernels.h"
+
+#define KERNEL static TARGET
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Vectors per slot. */
+#define PARTS (PP_LANES / WIDTH)
+
+typedef double vector __attribute__((vector_size(8 * WIDTH), may_alias));
+typedef int64_t vector_mask __attribute__((vector_size(8 * WIDTH)));
+
+INLINE vector splat(double value) { return value - (vector){0}; }
+
+INLINE vector choose(vector_mask mask, vector yes, vector no) {
+    return (vector)((mask & (vector_mask)yes) | (~mask & (vector_mask)no));
+}
+
+INLINE vector larger(vector a, vector b);
+/* sum + addend in the lanes where a <= b, or a == b, or whose bit is set. */
+INLINE vector add_if_at_most(vector sum, vector addend, vector a, vector b);
+INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b);
+INLINE vector add_if_set(vector sum, vector addend, unsigned bits);
+/* A bit for each of a word's rows whose code, or value, lies between the two ends. */
+INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high);
+INLINE uint64_t values_between(const double *values, double low, double high);

@@ -1,0 +1,89 @@
+/* Prediction for a block of rows. */
+
+KERNEL void test_block(const double *values, const pp_interval *intervals, int64_t count,
+                       pp_block_mask *masks) {
+    for (int word = 0; word < PP_BLOCK_WORDS; word++)
+        for (int64_t i = 0; i < count; i++)
+            masks[i].words[word] =
+                values_between(values + word * PP_WORD, intervals[i].low, intervals[i].high);
+}
+
+/* A fork empties its source, so that the next tree finds the masks of inner nodes clear. */
+KERNEL void fork_block(const pp_fork *forks, int64_t count, pp_block_mask *masks) {
+    typedef uint64_t words __attribute__((vector_size(8 * WIDTH), may_alias));
+    for (int64_t i = 0; i < count; i++) {
+        pp_fork fork = forks[i];
+        UNROLLED
+        for (int part = 0; part < PP_BLOCK_WORDS / WIDTH; part++) {
+            words *source = (words *)&masks[fork.source] + part;
+            words rows = *source, passing = ((words *)&masks[fork.test])[part];
+            if (fork.source != PP_EVERY_ROW) *source = (words){0};
+            ((words *)&masks[fork.inside])[part] |= rows & passing;
+            ((words *)&masks[fork.outside])[part] |= rows & ~passing;
+        }
+    }
+}
+
+/* One class's votes, added in the order of the trees. */
+KERNEL void vote_block(const pp_block_mask *masks, const double *alphas, int64_t count,
+                       double *votes) {
+    for (int first = 0; first < PP_BLOCK; first += 8 * WIDTH) {
+        vector sums[8];
+        memcpy(sums, votes + first, sizeof sums);
+        for (int64_t vote = 0; vote < count; vote++) {
+            const uint8_t *bits = (const uint8_t *)masks[vote].words + first / 8;
+            vector alpha = splat(alphas[vote]);
+            UNROLLED
+            for (int i = 0; i < 8; i++)
+                sums[i] =
+                    add_if_set(sums[i], alpha, (unsigned)bits[i * WIDTH / 8] >> i * WIDTH % 8);
+        }
+        memcpy(votes + first, sums, sizeof sums);
+    }
+}
+
+/* Several rows descend together, without branches, so that their memory accesses overlap. */
+INLINE void walk_together(const pp_step *steps, int32_t root, const double *values, int64_t stride,
+                          int rows, int32_t *leaves) {
+    int32_t at[8], moved;
+    UNROLLED
+    for (int row = 0; row < rows; row++) at[row] = root;
+    do {
+        moved = 0;
+        UNROLLED
+        for (int row = 0; row < rows; row++) {
+            const pp_step *step = &steps[at[row]];
+            double x = values[step->column * stride + row];
+            int32_t next = step->inside ^ !((x >= step->interval.low) & (x <= step->interval.high));
+            moved |= next ^ at[row];
+            at[row] = next;
+        }
+    } while (moved);
+    UNROLLED
+    for (int row = 0; row < rows; row++) leaves[row] = at[row];
+}
+
+KERNEL void walk(const pp_step *steps, int32_t root, const double *values, int64_t stride,
+                 int64_t rows, int32_t *leaves) {
+    int64_t row = 0;
+    for (; row + 8 <= rows; row += 8)
+        walk_together(steps, root, values + row, stride, 8, leaves + row);
+    for (; row < rows; row++) walk_together(steps, root, values + row, stride, 1, leaves + row);
+}
+
+/* Shares within PP_TIE of a row's largest all become their mean. */
+KERNEL void share_out(double *votes, int32_t classes, int64_t stride, double total) {
+    int64_t step = stride / WIDTH;
+    for (vector *rows = (vector *)votes, *end = rows + step; rows < end; rows++) {
+        vector largest = splat(0), tied_sum = splat(0), tied = splat(0);
+        for (int32_t c = 0; c < classes; c++) largest = larger(largest, rows[c * step] /= total);
+        vector cutoff = largest - PP_TIE;
+        for (int32_t c = 0; c < classes; c++) {
+            tied_sum = add_if_at_most(tied_sum, rows[c * step], cutoff, rows[c * step]);
+            tied = add_if_at_most(tied, splat(1), cutoff, rows[c * step]);
+        }
+        vector mean = tied_sum / tied;
+        for (int32_t c = 0; c < classes; c++)
+            rows[c * step] = choose(rows[c * step] >= cutoff, mean, rows[c * step]);
+    }
+}

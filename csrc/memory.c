@@ -1,0 +1,69 @@
+#define _DEFAULT_SOURCE
+#include "memory.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+
+static char *align_up(char *address, size_t alignment) {
+    return address + (-(uintptr_t)address & (alignment - 1));
+}
+
+/* Touching small pages for the first time would otherwise cost as much as encoding. */
+static void prefer_huge_pages(char *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    char *start = align_up(block, HUGE_PAGE);
+    madvise(start, (size_t)(block + bytes - start) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
+void *pp_allocate(pp_arena *arena, int64_t count, size_t size) {
+    size_t bytes;
+    bool fits = !__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 4;
+    char *block = fits ? malloc(bytes + sizeof(void *) + ALIGNMENT) : NULL;
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    if (bytes >= 2 * HUGE_PAGE) prefer_huge_pages(block, bytes);
+    *(void **)block = atomic_exchange(&arena->newest, (void *)block);
+    return align_up(block + sizeof(void *), ALIGNMENT);
+}
+
+void pp_arena_free(pp_arena *arena) {
+    void *block = atomic_exchange(&arena->newest, NULL);
+    while (block) {
+        void *older = *(void **)block;
+        free(block);
+        block = older;
+    }
+}
+
+void *pp_pool_take(pp_pool *pool) {
+    void *block = pool->spare;
+    if (!block) return pp_allocate(pool->arena, 1, PP_MAX(pool->size, sizeof(void *)));
+    memcpy(&pool->spare, block, sizeof(void *));
+    return block;
+}
+
+void pp_pool_return(pp_pool *pool, void *block) {
+    memcpy(block, &pool->spare, sizeof(void *));
+    pool->spare = block;
+}
+
+void *pp_list_extend(pp_list *list, int64_t count, size_t size) {
+    int64_t needed = list->count + count;
+    if (needed > list->capacity) {
+        int64_t capacity = PP_MAX(2 * needed, 256);
+        /* Positions in a forest are 32-bit, and a voter needs one spare for each tree. */
+        void *items = needed < INT32_MAX / 2 ? realloc(list->items, (size_t)capacity * size) : NULL;
+        if (!items) return NULL;
+        list->items = items;
+        list->capacity = PP_MIN(capacity, INT32_MAX / 2);
+    }
+    list->count = needed;
+    return (char *)list->items + (size_t)(needed - count) * size;
+}

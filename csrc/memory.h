@@ -1,0 +1,40 @@
+/* Allocation. An arena frees everything at once and remembers a failure, so a stage can ask for
+ * all its arrays and check once. */
+#ifndef PP_MEMORY_H
+#define PP_MEMORY_H
+
+#include <stdatomic.h>
+
+#include "common.h"
+
+typedef struct {
+    void *_Atomic newest;
+    atomic_bool failed;
+} pp_arena;
+
+/* Uninitialised, aligned for any vector; NULL on failure. Threads may share an arena. */
+void *pp_allocate(pp_arena *arena, int64_t count, size_t size);
+void pp_arena_free(pp_arena *arena);
+
+#define PP_NEW(arena, type, count) ((type *)pp_allocate(arena, count, sizeof(type)))
+
+/* Blocks of one size, reused instead of freed. */
+typedef struct {
+    pp_arena *arena;
+    size_t size;
+    void *spare;
+} pp_pool;
+
+void *pp_pool_take(pp_pool *pool);
+void pp_pool_return(pp_pool *pool, void *block);
+
+/* An array that grows at its end. Its owner calls free() on `items`. */
+typedef struct {
+    void *items;
+    int64_t count, capacity;
+} pp_list;
+
+/* The first of `count` new items, or NULL on failure. Older items may move. */
+void *pp_list_extend(pp_list *list, int64_t count, size_t size);
+
+#endif

@@ -1,0 +1,113 @@
+/* Encoding, last stage: arranging the narrow features into layers, and the layers into panels. */
+#include "kernels/kernels.h"
+#include "sort.h"
+
+enum { TASK_ROWS = 2048 };
+
+/* Features of like size share a layer, since its height is that of its largest. */
+static int64_t form_layers(pp_dataset *data, pp_keyed *order, pp_layer *layers) {
+    int64_t narrow = 0, count = 0;
+    for (int32_t index = 0; index < data->source.features; index++) {
+        pp_feature *feature = &data->features[index];
+        if (feature->ranked) {
+            feature->place = data->wide_count;
+            data->wide[data->wide_count++] = index;
+        } else if (feature->codes > 1) {
+            uint64_t key = feature->kind * PP_CODES + (uint64_t)(PP_CODES - feature->codes);
+            order[narrow++] = (pp_keyed){key, (uint32_t)index};
+        }
+    }
+    pp_sort(order, order + narrow, narrow, NULL);
+    for (int64_t i = 0; i < narrow; i++) {
+        const pp_feature *feature = &data->features[order[i].item];
+        if (!count || layers[count - 1].width == PP_LANES ||
+            layers[count - 1].kind != feature->kind)
+            layers[count++] = (pp_layer){.kind = feature->kind, .height = (int32_t)feature->codes};
+        pp_layer *layer = &layers[count - 1];
+        layer->features[layer->width++] = (int32_t)order[i].item;
+    }
+    return count;
+}
+
+static void add_layer(pp_dataset *data, pp_panel *panel, const pp_layer *formed) {
+    pp_layer *layer = &data->layers[data->layer_count];
+    *layer = *formed;
+    layer->first_slot = data->slots;
+    layer->first_side = data->sides;
+    data->slots += layer->height * pp_sides(layer->kind);
+    data->sides += pp_sides(layer->kind);
+    for (int lane = 0; lane < layer->width; lane++)
+        data->features[layer->features[lane]].place = data->layer_count * PP_LANES + lane;
+    data->layer_count++;
+    panel->layer_count++;
+    panel->codes *= layer->height;
+    panel->width = PP_MAX(panel->width, layer->width);
+}
+
+static void tabulate_digits(const pp_panel *panel, pp_layer *layers, uint8_t *tables) {
+    for (int i = 0, step = panel->codes; i < panel->layer_count; i++) {
+        layers[i].digits = tables + i * PP_CODES;
+        step /= layers[i].height;
+        for (int code = 0; code < panel->codes;)
+            for (int digit = 0; digit < layers[i].height; digit++, code += step)
+                memset(layers[i].digits + code, digit, (size_t)step);
+    }
+}
+
+/* Each panel takes the tallest layer left, then the shortest ones while a byte holds them. */
+static void form_panels(pp_dataset *data, const pp_layer *formed, int64_t count, pp_keyed *order,
+                        uint8_t *digit_tables) {
+    for (int64_t i = 0; i < count; i++) {
+        /* Among equals a part-filled layer goes last, where it can make a narrow panel. */
+        int from_middle = formed[i].width < PP_LANES;
+        order[i] = (pp_keyed){(uint64_t)(2 * formed[i].height + from_middle), (uint32_t)i};
+    }
+    pp_sort(order, order + count, count, NULL);
+    for (int64_t shortest = 0, tallest = count - 1; shortest <= tallest;) {
+        int64_t first = data->layer_count;
+        pp_panel *panel = &data->panels[data->panel_count++];
+        *panel = (pp_panel){.layers = data->layers + first, .codes = 1};
+        const pp_layer *lead = &formed[order[tallest--].item];
+        add_layer(data, panel, lead);
+        while (shortest <= tallest &&
+               panel->codes * formed[order[shortest].item].height <= PP_CODES)
+            add_layer(data, panel, &formed[order[shortest++].item]);
+        tabulate_digits(panel, data->layers + first, digit_tables + first * PP_CODES);
+    }
+    data->slots = pp_round_up(data->slots, PP_TILE);
+}
+
+typedef struct {
+    const pp_dataset *data;
+    const pp_kernels *kernels;
+    int64_t tasks_per_panel;
+} packer;
+
+static void pack_rows(void *job, int64_t task, int worker) {
+    (void)worker;
+    const packer *self = job;
+    int64_t first = task % self->tasks_per_panel * TASK_ROWS;
+    self->kernels->pack(&self->data->panels[task / self->tasks_per_panel], self->data->features,
+                        first, PP_MIN(TASK_ROWS, pp_row_capacity(self->data) - first));
+}
+
+void pp_pack_panels(pp_dataset *data, pp_team *team) {
+    pp_arena *arena = &data->arena;
+    int64_t features = data->source.features, capacity = pp_row_capacity(data);
+    int64_t most_layers = features / PP_LANES + 3; /* each kind may end in a part-filled one */
+    pp_keyed *order = PP_NEW(arena, pp_keyed, 2 * features);
+    pp_layer *formed = PP_NEW(arena, pp_layer, most_layers);
+    uint8_t *digit_tables = PP_NEW(arena, uint8_t, most_layers *PP_CODES);
+    data->wide = PP_NEW(arena, int32_t, features);
+    data->layers = PP_NEW(arena, pp_layer, most_layers);
+    data->panels = PP_NEW(arena, pp_panel, most_layers);
+    if (arena->failed) return;
+    form_panels(data, formed, form_layers(data, order, formed), order, digit_tables);
+
+    uint64_t *rows = PP_NEW(arena, uint64_t, data->panel_count *capacity);
+    if (!rows) return;
+    for (int64_t i = 0; i < data->panel_count; i++) data->panels[i].rows = rows + i * capacity;
+    packer job = {data, pp_kernels_of(team->control), pp_pieces(capacity, TASK_ROWS)};
+    pp_team_run(team, pack_rows, &job, data->panel_count * job.tasks_per_panel,
+                features * capacity / 2, PP_MAX_THREADS);
+}

@@ -1,0 +1,213 @@
+#include "reweight.h"
+
+/* No row's share of the weight falls below this, so none is ever lost to underflow. */
+static const double WEIGHT_FLOOR = 1e-300;
+static const double MOST_SCALE = 1e100;
+/* Far below a node's limit, which leaves the nodes room to subtract. */
+static const double MOST_ROOT_TURNOVER = 256;
+
+/* ---- The first round ---- */
+
+static void select_rows(const pp_dataset *data, const uint8_t *included, pp_word *words) {
+    for (int64_t label = 0, word = 0; label < data->classes; label++)
+        for (int64_t rows = data->class_rows[label]; rows > 0; rows -= PP_WORD, word++) {
+            uint64_t all = rows >= PP_WORD ? UINT64_MAX : (UINT64_C(1) << rows) - 1;
+            words[word] = (pp_word){included ? 0 : all, (uint32_t)word};
+        }
+    for (int64_t i = 0; included && i < data->source.rows; i++) {
+        uint32_t row = data->row_of[i];
+        if (included[i] && row < pp_row_capacity(data))
+            words[row / PP_WORD].bits |= UINT64_C(1) << row % PP_WORD;
+    }
+}
+
+static void form_runs(pp_reweighter *self, pp_arena *arena) {
+    const pp_dataset *data = self->tally->data;
+    pp_group *root = &self->root;
+    pp_run *run = NULL;
+    for (int64_t index = 0; index < data->word_count; index++) {
+        pp_word word = root->rows.words[index], *kept = root->rows.words + root->rows.word_count;
+        if (!word.bits) continue;
+        if (!run || run->label != data->word_labels[index]) {
+            run = &root->runs[root->run_count++];
+            *run = (pp_run){
+                .rows.words = kept,
+                .histogram = PP_NEW(arena, double, data->slots *PP_LANES),
+                .label = data->word_labels[index],
+                .borrowed = true,
+                .stale = true,
+            };
+        }
+        *kept = word;
+        run->rows.word_count++;
+        root->rows.word_count++;
+    }
+    for (run = root->runs; run < root->runs + root->run_count; run++) {
+        run->rows.rows = self->tally->kernels->count_rows(run->rows.words, run->rows.word_count);
+        root->rows.rows += run->rows.rows;
+    }
+}
+
+/* Applies the scale and the two factors to every row of a class, and enforces the floor. */
+static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *wrong,
+                          double right_factor, double wrong_factor) {
+    pp_run *run = &self->root.runs[index];
+    double *weights = self->weighting.weights, lightest = 1;
+    double scale = self->weighting.scales[run->label], factors[] = {right_factor, wrong_factor};
+    for (int64_t i = 0; i < run->rows.word_count; i++)
+        for (pp_word word = run->rows.words[i]; word.bits; word.bits &= word.bits - 1) {
+            int64_t row = pp_first_row(word);
+            bool is_wrong = wrong && wrong[word.index] >> row % PP_WORD & 1;
+            double weight = weights[row] * scale * factors[is_wrong];
+            weights[row] = weight = PP_MAX(weight, WEIGHT_FLOOR);
+            lightest = PP_MIN(lightest, weight);
+        }
+    self->weighting.scales[run->label] = 1;
+    self->classes[index].lightest = lightest;
+    run->stale = true;
+}
+
+static void set_first_weights(pp_reweighter *self) {
+    const pp_dataset *data = self->tally->data;
+    const pp_group *root = &self->root;
+    double *weights = self->weighting.weights, total = (double)root->rows.rows, lightest = 1;
+    int64_t capacity = pp_row_capacity(data);
+    if (data->weights) {
+        memcpy(weights, data->weights, (size_t)capacity * sizeof *weights);
+        total = pp_weigh(&root->rows, weights);
+        for (int64_t row = 0; row < capacity; row++)
+            lightest = weights[row] > 0 ? PP_MIN(lightest, weights[row]) : lightest;
+    } else {
+        for (int64_t row = 0; row < capacity; row++) weights[row] = 1;
+    }
+    for (int32_t i = 0; i < root->run_count; i++) {
+        self->weighting.scales[root->runs[i].label] = 1 / total;
+        self->classes[i].lightest = lightest;
+        if (lightest < WEIGHT_FLOOR * PP_MAX(total, 1) || 1 / total > MOST_SCALE)
+            rewrite_class(self, i, NULL, 1, 1);
+    }
+}
+
+void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *included,
+                        pp_arena *arena) {
+    const pp_dataset *data = tally->data;
+    *self = (pp_reweighter){
+        .root.rows.words = PP_NEW(arena, pp_word, data->word_count),
+        .root.runs = PP_NEW(arena, pp_run, data->classes),
+        .weighting.weights = PP_NEW(arena, double, pp_row_capacity(data)),
+        .weighting.scales = PP_NEW(arena, double, data->classes),
+        .tally = tally,
+        .classes = PP_NEW(arena, pp_class_state, data->classes),
+        .fewer_words = PP_NEW(arena, pp_word, data->word_count),
+        .multipliers = PP_NEW(arena, double, data->classes),
+    };
+    if (arena->failed) return;
+    select_rows(data, included, self->root.rows.words);
+    form_runs(self, arena);
+    set_first_weights(self);
+}
+
+/* ---- Every round ---- */
+
+void pp_refresh_root(pp_reweighter *self) {
+    pp_run *runs = self->root.runs, *end = runs + self->root.run_count;
+    pp_tally *tally = self->tally;
+    pp_tally_clear(tally);
+    for (pp_run *run = runs; run < end; run++) {
+        run->stale = run->stale || run->turnover > MOST_ROOT_TURNOVER * run->weight;
+        if (run->stale) pp_tally_add(tally, run->rows, (pp_destination){.counted = run->histogram});
+    }
+    if (tally->request_count == 0) return;
+    pp_tally_gather(tally, self->weighting.weights);
+    pp_tally_count(tally);
+    const pp_request *request = tally->requests;
+    for (pp_run *run = runs; run < end; run++)
+        if (run->stale) run->weight = run->turnover = request++->weight, run->stale = false;
+}
+
+/* The run's wrong rows, or its right ones, written to `words`. */
+static pp_rows pick(const pp_run *run, const pp_grower *grower, bool wrong, pp_word *words) {
+    int64_t wrong_rows = grower->wrong_rows[run->label], count = 0;
+    uint64_t flip = wrong ? 0 : UINT64_MAX;
+    for (int64_t i = 0; i < run->rows.word_count; i++) {
+        pp_word word = run->rows.words[i];
+        word.bits &= grower->wrong[word.index] ^ flip;
+        words[count] = word;
+        count += word.bits != 0;
+    }
+    return (pp_rows){words, count, wrong ? wrong_rows : run->rows.rows - wrong_rows};
+}
+
+static pp_word *room_of(const pp_reweighter *self, const pp_run *run) {
+    return self->fewer_words + (run->rows.words - self->root.rows.words);
+}
+
+double pp_measure_error(pp_reweighter *self, const pp_grower *grower) {
+    const pp_group *root = &self->root;
+    pp_tally_clear(self->tally);
+    for (int32_t i = 0; i < root->run_count; i++) {
+        const pp_run *run = &root->runs[i];
+        pp_class_state *state = &self->classes[i];
+        int64_t wrong_rows = grower->wrong_rows[run->label];
+        state->mostly_wrong = 2 * wrong_rows > run->rows.rows;
+        state->fewer = NULL;
+        if (wrong_rows == 0 || wrong_rows == run->rows.rows) continue;
+        pp_rows fewer = pick(run, grower, !state->mostly_wrong, room_of(self, run));
+        state->fewer = pp_tally_add(self->tally, fewer, (pp_destination){0});
+    }
+    pp_tally_gather(self->tally, self->weighting.weights);
+
+    self->wrong_weight = self->right_weight = 0;
+    for (int32_t i = 0; i < root->run_count; i++) {
+        const pp_run *run = &root->runs[i];
+        const pp_class_state *state = &self->classes[i];
+        double fewer = state->fewer ? state->fewer->weight : 0, more = run->weight - fewer;
+        if (more < run->weight / 64) { /* the subtraction has cancelled too many digits */
+            pp_rows rows = pick(run, grower, state->mostly_wrong, room_of(self, run));
+            more = pp_weigh(&rows, self->weighting.weights);
+        }
+        double scale = self->weighting.scales[run->label];
+        self->wrong_weight += (state->mostly_wrong ? more : fewer) * scale;
+        self->right_weight += (state->mostly_wrong ? fewer : more) * scale;
+    }
+    return self->wrong_weight / (self->wrong_weight + self->right_weight);
+}
+
+void pp_reweight(pp_reweighter *self, const pp_grower *grower, double alpha) {
+    /* exp(-alpha) itself may underflow where the factor of the right rows does not. */
+    double half = exp(-alpha / 2);
+    double wrong_factor = 1 / (self->wrong_weight + self->right_weight * half * half);
+    double right_factor = half * wrong_factor * half;
+
+    pp_tally *tally = self->tally;
+    for (int32_t i = 0; i < self->root.run_count; i++) {
+        pp_run *run = &self->root.runs[i];
+        pp_class_state *state = &self->classes[i];
+        double *scale = &self->weighting.scales[run->label];
+        double new_scale = *scale * (state->mostly_wrong ? wrong_factor : right_factor);
+        double multiplier = !state->fewer         ? 1
+                            : state->mostly_wrong ? half * half
+                                                  : 1 / (half * half);
+        double lightest = state->lightest * PP_MIN(multiplier, 1);
+        bool in_range = lightest * PP_MIN(new_scale, 1) >= WEIGHT_FLOOR &&
+                        new_scale <= MOST_SCALE && new_scale >= 1 / MOST_SCALE &&
+                        multiplier <= MOST_SCALE;
+        if (state->fewer)
+            self->multipliers[state->fewer - tally->requests] = in_range ? multiplier : 1;
+        state->rewrite = !in_range;
+        if (!in_range) continue;
+        *scale = new_scale;
+        state->lightest = lightest;
+        if (!state->fewer) continue;
+        run->turnover += run->weight;
+        run->weight += (multiplier - 1) * state->fewer->weight;
+        run->turnover += PP_MAX(multiplier - 1, 0) * state->fewer->weight;
+        state->fewer->destination = (pp_destination){
+            .updated = run->histogram, .base = run->histogram, .factor = multiplier - 1};
+    }
+    pp_tally_multiply(tally, self->multipliers, self->weighting.weights);
+    pp_tally_count(tally);
+    for (int32_t i = 0; i < self->root.run_count; i++)
+        if (self->classes[i].rewrite)
+            rewrite_class(self, i, grower->wrong, right_factor, wrong_factor);
+}

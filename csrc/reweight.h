@@ -1,0 +1,39 @@
+/* The row weights, and the root's histograms, from one round to the next.
+ *
+ * A round multiplies the wrong rows by one factor and the right rows by another. The class's scale
+ * takes the factor of whichever of those are more, so only the fewer are touched, and the root's
+ * histogram is updated from them alone. */
+#ifndef PP_REWEIGHT_H
+#define PP_REWEIGHT_H
+
+#include "tree.h"
+
+typedef struct {
+    double lightest; /* no row's unscaled weight is below this */
+    bool mostly_wrong;
+    bool rewrite;      /* the shortcut would leave the safe range of numbers */
+    pp_request *fewer; /* NULL if the tree treats all rows of the class alike */
+} pp_class_state;
+
+typedef struct {
+    pp_group root;
+    pp_weighting weighting;
+    pp_tally *tally;
+    pp_class_state *classes; /* one for each run of the root */
+    pp_word *fewer_words;
+    double *multipliers;
+    double wrong_weight, right_weight;
+} pp_reweighter;
+
+/* Builds the root from the `included` rows of X (NULL means all). Its histograms come later. */
+void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *included,
+                        pp_arena *arena);
+/* Counts afresh every class that is new, or whose rounding error has grown. */
+void pp_refresh_root(pp_reweighter *self);
+/* The weighted error of the grower's newest tree. */
+double pp_measure_error(pp_reweighter *self, const pp_grower *grower);
+/* Multiplies that tree's wrong rows by exp(alpha), and renormalises. The tally must not have been
+ * used since the error was measured. */
+void pp_reweight(pp_reweighter *self, const pp_grower *grower, double alpha);
+
+#endif

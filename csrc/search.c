@@ -1,0 +1,224 @@
+#include "search.h"
+
+enum { TASK_SLOTS = 512 };
+
+/* A class with less of a node's weight than this cannot change any bit of a gain that matters. */
+static const double NEGLIGIBLE_SHARE = 1e-20;
+
+void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
+                    const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena) {
+    const pp_dataset *data = tally->data;
+    search->data = data;
+    search->kernels = tally->kernels;
+    search->weighting = weighting;
+    search->settings = settings;
+    search->tally = tally;
+    search->layers_per_task = 1 + TASK_SLOTS * data->layer_count / (data->slots + 1);
+    int64_t paired_slots = data->sides * PP_MIN(pp_round_up(data->rows, PP_TILE), PP_MOST_PAIRED);
+    search->gains = PP_NEW(arena, double, PP_MAX(data->slots, paired_slots) * PP_LANES);
+    search->peaks = PP_NEW(arena, double, data->layer_count *PP_LANES);
+    search->mixture = (pp_mixture){
+        .histograms = PP_NEW(arena, const double *, data->classes),
+        .factors = PP_NEW(arena, double, data->classes),
+        .shares = PP_NEW(arena, double, data->classes),
+    };
+    if (settings->min_samples_leaf > 1) {
+        search->ones = PP_NEW(arena, double, pp_row_capacity(data));
+        search->row_counts = PP_NEW(arena, double, data->slots *PP_LANES);
+        for (int64_t row = 0; search->ones && row < pp_row_capacity(data); row++)
+            search->ones[row] = 1;
+    }
+    search->mixture.row_counts = search->row_counts;
+    search->small.ones = search->ones;
+    pp_wide_init(&search->wide, data, root, weighting, settings, tally->team, arena);
+}
+
+/* Both estimates are in cycles of a processor with AVX-512, and the same on every other. */
+static int64_t pairing_work(const pp_dataset *data, const pp_group *group) {
+    int64_t slots = pp_round_up(group->rows.rows, PP_TILE);
+    return data->sides * slots * (group->rows.rows + 4 * group->run_count + 10);
+}
+
+static int64_t scanning_work(const pp_dataset *data, const pp_group *group) {
+    return data->slots * (3 * group->run_count + 5);
+}
+
+bool pp_prefers_pairs(const pp_dataset *data, const pp_group *group) {
+    int64_t counting = group->run_count * (2 * data->slots + 60 * data->panel_count) +
+                       4 * group->rows.rows * data->layer_count;
+    return group->rows.rows <= PP_MOST_PAIRED &&
+           pairing_work(data, group) < scanning_work(data, group) + counting;
+}
+
+static void describe_classes(pp_search *search) {
+    const pp_group *group = search->group;
+    pp_mixture *mixture = &search->mixture;
+    double per_weight = 1 / pp_group_weight(group, search->weighting);
+    int32_t classes = 0, row = 0;
+    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
+        double factor = search->weighting->scales[run->label] * per_weight;
+        if (group->paired) {
+            search->small.class_starts[classes] = row;
+            search->small.class_ends[classes] = row += (int32_t)run->rows.rows;
+        }
+        mixture->histograms[classes] = run->histogram;
+        mixture->factors[classes] = factor;
+        mixture->shares[classes] = run->weight * factor;
+        classes += mixture->shares[classes] > NEGLIGIBLE_SHARE;
+    }
+    mixture->classes = classes;
+    mixture->fewest_rows = (double)search->settings->min_samples_leaf;
+    mixture->most_rows = (double)group->rows.rows - mixture->fewest_rows;
+}
+
+static void pair_panel(void *job, int64_t task, int worker) {
+    (void)worker;
+    const pp_search *search = job;
+    const pp_panel *panel = &search->data->panels[task];
+    search->kernels->pair_panel(&search->mixture, &search->small, panel, search->gains,
+                                search->peaks + (panel->layers - search->data->layers) * PP_LANES);
+}
+
+static void search_by_pairs(pp_search *search) {
+    const pp_rows *rows = &search->group->rows;
+    pp_small_node *small = &search->small;
+    small->count = (int32_t)rows->rows;
+    small->slots = (int32_t)pp_round_up(rows->rows, PP_TILE);
+    search->kernels->gather(rows->words, rows->word_count, search->weighting->weights, small->rows,
+                            small->weights);
+    for (int32_t i = small->count; i < small->slots; i++) small->rows[i] = small->rows[0];
+    pp_team_run(search->tally->team, pair_panel, search, search->data->panel_count,
+                pairing_work(search->data, search->group), PP_MAX_THREADS);
+}
+
+static void scan_layers(void *job, int64_t task, int worker) {
+    (void)worker;
+    const pp_search *search = job;
+    int64_t first = task * search->layers_per_task;
+    search->kernels->scan_layers(&search->mixture, search->data->layers + first,
+                                 PP_MIN(search->layers_per_task, search->data->layer_count - first),
+                                 search->gains, search->peaks + first * PP_LANES);
+}
+
+static void search_by_histograms(pp_search *search) {
+    pp_tally *tally = search->tally;
+    if (search->ones) {
+        pp_tally_clear(tally);
+        pp_tally_add(tally, search->group->rows, (pp_destination){.counted = search->row_counts});
+        pp_tally_gather(tally, search->ones);
+        pp_tally_count(tally);
+    }
+    pp_team_run(tally->team, scan_layers, search,
+                pp_pieces(search->data->layer_count, search->layers_per_task),
+                scanning_work(search->data, search->group), PP_MAX_THREADS);
+}
+
+/* A narrow feature's gains: cells[side][slot * PP_LANES]. */
+typedef struct {
+    const double *cells[2];
+    int64_t slots;
+} feature_gains;
+
+static feature_gains gains_of(const pp_search *search, const pp_feature *feature) {
+    const pp_layer *layer = &search->data->layers[feature->place / PP_LANES];
+    bool paired = search->group->paired;
+    int64_t slots = paired ? search->small.slots : layer->height;
+    int64_t first = paired ? layer->first_side * slots : layer->first_slot;
+    const double *cells = search->gains + first * PP_LANES + feature->place % PP_LANES;
+    return (feature_gains){{cells, cells + (pp_sides(layer->kind) - 1) * slots * PP_LANES}, slots};
+}
+
+/* The slot of the lowest code, from *code up, whose gain reaches the cutoff; or -1. */
+static int64_t next_contender(const pp_search *search, const pp_feature *feature,
+                              feature_gains gains, double cutoff, int *code) {
+    bool paired = search->group->paired;
+    int64_t found = -1;
+    int lowest = PP_CODES;
+    for (int64_t slot = paired ? 0 : *code; slot < gains.slots; slot++) {
+        if (gains.cells[0][slot * PP_LANES] < cutoff && gains.cells[1][slot * PP_LANES] < cutoff)
+            continue;
+        int own = paired ? feature->column[search->small.rows[slot]] : (int)slot;
+        if (own >= *code && own < lowest) lowest = own, found = slot;
+        if (!paired) break;
+    }
+    *code = lowest;
+    return found;
+}
+
+/* Subtraction leaves residue in empty cells, so the rows themselves say which tests are real. */
+static bool choose_narrow(const pp_search *search, int32_t index, double cutoff, pp_split *split) {
+    const pp_feature *feature = &search->data->features[index];
+    const pp_rows *rows = &search->group->rows;
+    const uint8_t *column = feature->column;
+    int (*lowest_code)(const uint8_t *, const pp_rows *, int) = search->kernels->lowest_code;
+    feature_gains gains = gains_of(search, feature);
+    int first_value = feature->kind == PP_NUMBER_OR_MISSING;
+
+    int code = first_value;
+    int64_t slot;
+    while ((slot = next_contender(search, feature, gains, cutoff, &code)) >= 0) {
+        int present = search->group->paired ? code : lowest_code(column, rows, code);
+        if (present == code) break;
+        code = present;
+    }
+    if (slot < 0) return false;
+
+    *split = (pp_split){.feature = index, .code = code, .next_code = -1};
+    int low = code;
+    if (feature->kind == PP_CATEGORY) {
+        if (column[pp_first_row(rows->words[0])] == code && lowest_code(column, rows, 0) == code &&
+            lowest_code(column, rows, code + 1) == PP_CODES)
+            return false;
+    } else {
+        int next = lowest_code(column, rows, code + 1);
+        if (next < PP_CODES) split->next_code = next;
+        split->saw_missing = first_value && lowest_code(column, rows, 0) == 0;
+        split->missing_left = gains.cells[0][slot * PP_LANES] < cutoff;
+        if (next == PP_CODES && (!split->saw_missing || split->missing_left)) return false;
+        low = split->missing_left ? 0 : first_value;
+    }
+    const double *gain = gains.cells[split->missing_left] + slot * PP_LANES;
+    split->gain = *gain;
+    split->cell = search->group->paired ? -1 : gain - search->gains;
+    split->range = (pp_code_range){column, (uint8_t)low, (uint8_t)code};
+    return true;
+}
+
+static double best_gain(const pp_search *search) {
+    double lanes[PP_LANES], best = -1;
+    for (int lane = 0; lane < PP_LANES; lane++) lanes[lane] = -1;
+    for (int64_t i = 0; i < search->data->layer_count * PP_LANES; i += PP_LANES)
+        for (int lane = 0; lane < PP_LANES; lane++)
+            lanes[lane] = PP_MAX(lanes[lane], search->peaks[i + lane]);
+    for (int lane = 0; lane < PP_LANES; lane++) best = PP_MAX(best, lanes[lane]);
+    for (int64_t i = 0; i < search->data->wide_count; i++)
+        best = PP_MAX(best, search->wide.peaks[i]);
+    return best;
+}
+
+bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
+    const pp_dataset *data = search->data;
+    search->group = group;
+    describe_classes(search);
+    if (group->paired) search_by_pairs(search);
+    else search_by_histograms(search);
+    if (data->wide_count) pp_wide_search(&search->wide, group);
+    if (search->tally->team->interrupted) return false;
+
+    /* A test that gains nothing may still open the way for the next one, as in XOR. */
+    double best = best_gain(search);
+    if (best <= PP_TIE && group->depth + 1 >= search->settings->max_depth) return false;
+    double cutoff = best <= PP_TIE ? -PP_TIE : best - PP_TIE;
+    for (int32_t index = 0; index < data->source.features; index++) {
+        const pp_feature *feature = &data->features[index];
+        if (feature->ranked) {
+            if (search->wide.peaks[feature->place] >= cutoff &&
+                pp_wide_choose(&search->wide, index, cutoff, split))
+                return true;
+        } else if (feature->codes > 1 && search->peaks[feature->place] >= cutoff &&
+                   choose_narrow(search, index, cutoff, split)) {
+            return true;
+        }
+    }
+    return false;
+}

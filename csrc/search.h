@@ -1,0 +1,33 @@
+/* Finding a node's test: the first, by feature and then by value, within PP_TIE of the best gain.
+ */
+#ifndef PP_SEARCH_H
+#define PP_SEARCH_H
+
+#include "tally.h"
+#include "wide.h"
+
+typedef struct {
+    const pp_dataset *data;
+    const pp_kernels *kernels;
+    const pp_weighting *weighting;
+    const pp_settings *settings;
+    pp_tally *tally;
+    pp_wide wide;
+    double *gains;             /* of every narrow test */
+    double *peaks;             /* the best of each narrow feature, by place */
+    double *ones, *row_counts; /* only when leaves need more than one row */
+    int64_t layers_per_task;
+
+    const pp_group *group; /* the node in hand */
+    pp_mixture mixture;
+    pp_small_node small;
+} pp_search;
+
+void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
+                    const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena);
+/* Whether comparing the node's rows in pairs would be quicker than histograms. */
+bool pp_prefers_pairs(const pp_dataset *data, const pp_group *group);
+/* False if the node is to be a leaf. */
+bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split_out);
+
+#endif

@@ -1,0 +1,34 @@
+/* Growing one tree at a time onto a forest. */
+#ifndef PP_TREE_H
+#define PP_TREE_H
+
+#include "search.h"
+
+typedef struct {
+    const pp_dataset *data;
+    const pp_weighting *weighting;
+    const pp_settings *settings;
+    pp_arena *arena;
+    pp_tally *tally;
+    pp_search search;
+    pp_pool groups, histograms;
+    pp_run **recounted; /* for each request, the run that takes its weight, if any */
+
+    pp_list nodes, shares; /* of the whole forest */
+    int64_t first_node, first_share;
+    double root_weight;
+
+    /* What the newest tree gets wrong: a bit for each row, and a count for each class. */
+    uint64_t *wrong;
+    int64_t *wrong_rows;
+} pp_grower;
+
+void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
+                    const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena);
+void pp_grower_free(pp_grower *grower);
+
+/* The root's runs must have current weights and borrowed histograms, which are left unchanged.
+ * Failures show in the arena and in the team. */
+void pp_grow_tree(pp_grower *grower, pp_group *root);
+
+#endif

@@ -1,0 +1,166 @@
+#include "voter.h"
+
+#include <stdlib.h>
+
+#include "sort.h"
+
+/* A circuit pays for every node and a walk for one path, so only small trees gain from one. */
+enum { CIRCUIT_MEAN_NODES = 160, CIRCUIT_NODES = 1 << 20 };
+
+static pp_step step_of(const pp_node *node, int32_t position, int32_t root) {
+    int32_t left = root + node->first, right = left + 1;
+    double value = node->value;
+    switch ((pp_test)node->test) {
+    case PP_EQUALS:
+        if (isnan(value)) return (pp_step){{-INFINITY, INFINITY}, 0, right};
+        return (pp_step){{value, value}, 0, left};
+    case PP_AT_MOST: return (pp_step){{-INFINITY, value}, 0, left};
+    case PP_AT_MOST_OR_MISSING:
+        return (pp_step){{value < INFINITY ? nextafter(value, INFINITY) : NAN, INFINITY}, 0, right};
+    default: return (pp_step){{NAN, NAN}, 0, position ^ 1};
+    }
+}
+
+static void lay_out_steps(pp_voter *self, const pp_forest *forest, int32_t *column_of) {
+    const pp_node *node = forest->nodes;
+    for (int32_t tree = 0, position = 0; tree < forest->tree_count; tree++) {
+        self->labels[position] = 0;
+        int32_t root = self->roots[tree] = ++position;
+        self->alphas[tree] = forest->trees[tree].alpha;
+        for (; position < root + forest->trees[tree].nodes; position++, node++) {
+            self->steps[position] = step_of(node, position, root);
+            self->labels[position] = node->label;
+            if (node->test == PP_LEAF) continue;
+            if (column_of[node->feature] < 0) {
+                column_of[node->feature] = (int32_t)self->column_count;
+                self->features[self->column_count++] = node->feature;
+            }
+            self->steps[position].column = column_of[node->feature];
+        }
+    }
+    self->roots[forest->tree_count] = (int32_t)(forest->node_count + forest->tree_count + 1);
+}
+
+/* Gives every leaf the mask of its tree's vote for its class. */
+static void number_votes(pp_voter *self, int32_t *mask_of, int32_t *last_tree, int32_t *next_vote) {
+    pp_circuit *circuit = &self->circuit;
+    memset(next_vote, 0, (size_t)self->classes * sizeof *next_vote);
+    for (int counting = 1; counting >= 0; counting--) {
+        memset(last_tree, -1, (size_t)self->classes * sizeof *last_tree);
+        for (int32_t tree = 0; tree < self->tree_count; tree++)
+            for (int32_t step = self->roots[tree]; step < self->roots[tree + 1] - 1; step++) {
+                int32_t label = self->labels[step];
+                if (label < 0) continue;
+                next_vote[label] += last_tree[label] != tree;
+                last_tree[label] = tree;
+                if (counting) continue;
+                circuit->alphas[next_vote[label] - 1] = self->alphas[tree];
+                mask_of[step] = circuit->first_vote + next_vote[label] - 1;
+            }
+        for (int32_t label = 0; counting && label < self->classes; label++) {
+            circuit->class_votes[label + 1] = circuit->class_votes[label] + next_vote[label];
+            next_vote[label] = circuit->class_votes[label];
+        }
+    }
+    circuit->first_test = circuit->first_vote + circuit->class_votes[self->classes];
+}
+
+/* Gives every inner node the mask of its test, which equal tests share. */
+static void number_tests(pp_voter *self, int32_t *test_of, pp_keyed *order) {
+    pp_circuit *circuit = &self->circuit;
+    int64_t count = 0;
+    for (int32_t step = 0; step < self->roots[self->tree_count] - 1; step++) {
+        if (self->labels[step] >= 0) continue;
+        pp_interval interval = self->steps[step].interval;
+        order[count++] =
+            (pp_keyed){pp_key_of(interval.low) ^ pp_key_of(interval.high) / 2, (uint32_t)step};
+    }
+    pp_sort(order, order + count, count, NULL);
+    for (int64_t i = 0; i < count; i++) order[i].key = (uint64_t)self->steps[order[i].item].column;
+    pp_sort(order, order + count, count, NULL);
+
+    int32_t tests = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const pp_step *step = &self->steps[order[i].item];
+        if (i == 0 || order[i].key != order[i - 1].key ||
+            memcmp(&step->interval, &circuit->tests[tests - 1], sizeof(pp_interval)) != 0)
+            circuit->tests[tests++] = step->interval;
+        circuit->column_tests[step->column + 1] = tests;
+        test_of[order[i].item] = circuit->first_test + tests - 1;
+    }
+    circuit->mask_count = circuit->first_test + tests;
+}
+
+static void wire_forks(pp_voter *self, int32_t *mask_of, const int32_t *test_of) {
+    pp_circuit *circuit = &self->circuit;
+    for (int32_t tree = 0; tree < self->tree_count; tree++) {
+        int32_t root = self->roots[tree], end = self->roots[tree + 1] - 1, inner = PP_EVERY_ROW;
+        if (end == root + 1)
+            circuit->forks[circuit->fork_count++] =
+                (pp_fork){PP_EVERY_ROW, PP_EVERY_ROW, mask_of[root], mask_of[root]};
+        for (int32_t step = root; step < end; step++)
+            if (self->labels[step] < 0) mask_of[step] = inner++;
+        for (int32_t step = root; step < end; step++) {
+            int32_t inside = self->steps[step].inside;
+            if (self->labels[step] < 0)
+                circuit->forks[circuit->fork_count++] =
+                    (pp_fork){mask_of[step], test_of[step], mask_of[inside], mask_of[inside ^ 1]};
+        }
+    }
+}
+
+static void build_circuit(pp_voter *self, const pp_forest *forest, pp_arena *scratch) {
+    int64_t steps = forest->node_count + forest->tree_count, largest = 0;
+    for (int64_t tree = 0; tree < forest->tree_count; tree++)
+        largest = PP_MAX(largest, forest->trees[tree].nodes);
+    pp_circuit *circuit = &self->circuit;
+    *circuit = (pp_circuit){
+        .tests = PP_NEW(&self->arena, pp_interval, steps / 2),
+        .column_tests = PP_NEW(&self->arena, int32_t, self->column_count + 1),
+        .forks = PP_NEW(&self->arena, pp_fork, steps / 2),
+        .alphas = PP_NEW(&self->arena, double, steps / 2),
+        .class_votes = PP_NEW(&self->arena, int32_t, self->classes + 1),
+        .first_vote = (int32_t)largest / 2 + 1,
+    };
+    int32_t *mask_of = PP_NEW(scratch, int32_t, steps), *test_of = PP_NEW(scratch, int32_t, steps);
+    int32_t *by_class = PP_NEW(scratch, int32_t, 2 * self->classes);
+    pp_keyed *order = PP_NEW(scratch, pp_keyed, steps);
+    if (self->arena.failed || scratch->failed) return;
+    circuit->column_tests[0] = circuit->class_votes[0] = 0;
+    number_votes(self, mask_of, by_class, by_class + self->classes);
+    number_tests(self, test_of, order);
+    wire_forks(self, mask_of, test_of);
+}
+
+pp_status pp_voter_create(const pp_forest *forest, int32_t classes, pp_voter **voter_out) {
+    pp_voter *self = calloc(1, sizeof *self);
+    if (!self) return PP_NO_MEMORY;
+    int64_t nodes = forest->node_count, trees = forest->tree_count, features = 0;
+    for (int64_t i = 0; i < nodes; i++) features = PP_MAX(features, forest->nodes[i].feature + 1);
+
+    pp_arena scratch = {0};
+    int32_t *column_of = PP_NEW(&scratch, int32_t, features);
+    self->classes = classes;
+    self->tree_count = trees;
+    self->features = PP_NEW(&self->arena, int32_t, PP_MIN(features, nodes));
+    self->steps = PP_NEW(&self->arena, pp_step, nodes + trees);
+    self->labels = PP_NEW(&self->arena, int32_t, nodes + trees);
+    self->roots = PP_NEW(&self->arena, int32_t, trees + 1);
+    self->alphas = PP_NEW(&self->arena, double, trees);
+    if (!self->arena.failed && !scratch.failed) {
+        memset(column_of, -1, (size_t)features * sizeof *column_of);
+        lay_out_steps(self, forest, column_of);
+        if (nodes <= PP_MIN(CIRCUIT_MEAN_NODES * trees, CIRCUIT_NODES))
+            build_circuit(self, forest, &scratch);
+    }
+    bool failed = self->arena.failed || scratch.failed;
+    pp_arena_free(&scratch);
+    if (failed) pp_voter_free(self);
+    else *voter_out = self;
+    return failed ? PP_NO_MEMORY : PP_OK;
+}
+
+void pp_voter_free(pp_voter *voter) {
+    pp_arena_free(&voter->arena);
+    free(voter);
+}
