@@ -38,7 +38,7 @@ def as_numbers(data: Data, name: str, dimensions: int) -> Numbers:
 
 def _to_array(data: Data, name: str) -> Numbers:
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(np.float64).filled(np.nan)
+        data = np.ma.filled(data.astype(np.float64), np.nan)
     try:
         if is_tensor(data):
             if data.is_floating_point() and data.element_size() < 4:

@@ -1,23 +1,46 @@
 """The one doorway to the C core: no other module touches cffi."""
 
+import os
+from collections.abc import Callable
+from types import TracebackType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.core._native import ffi, lib
+from platform_plugins.errors import InputError
 
-__all__ = ["check", "lib", "pointer"]
+__all__ = ["Control", "Matrix", "check", "copy_out", "lib", "new", "owned", "pointer"]
+
+new = ffi.new
+
+
+def _record_type(name: str) -> np.dtype[np.void]:
+    """The NumPy twin of one of the header's structs."""
+    kinds = {"double": "<f8", "int32_t": "<i4", "int64_t": "<i8"}
+    return np.dtype([(key, kinds[field.type.cname]) for key, field in ffi.typeof(name).fields])
+
+
+TREE, NODE, SHARE = map(_record_type, ["pp_tree", "pp_node", "pp_share"])
+
+_MATRIX_TYPES = {
+    np.dtype(name.removeprefix("PP_").lower()): code
+    for name, code in ffi.typeof("pp_type").relements.items()
+} | {np.dtype(np.bool_): lib.PP_UINT8}
 
 _ARRAY_TYPES = {
     np.dtype(dtype): ffi.typeof(f"{name}[]")
     for dtype, name in [
-        (np.uint8, "uint8_t"),
+        (np.bool_, "uint8_t"),
         (np.int32, "int32_t"),
         (np.uint32, "uint32_t"),
         (np.int64, "int64_t"),
         (np.float32, "float"),
         (np.float64, "double"),
+        (TREE, "pp_tree"),
+        (NODE, "pp_node"),
+        (SHARE, "pp_share"),
     ]
 }
 
@@ -34,3 +57,72 @@ def pointer(array: NDArray[Any] | None) -> Any:
 def check(status: int) -> None:
     if status == lib.PP_NO_MEMORY:
         raise MemoryError("the core could not allocate memory")
+
+
+def copy_out(address: Any, count: int, dtype: np.dtype[np.void]) -> NDArray[np.void]:
+    """A read-only copy of records that the core owns."""
+    return np.frombuffer(ffi.buffer(address, count * dtype.itemsize)[:], dtype)
+
+
+def owned(address: Any, free: Callable[[Any], None]) -> Any:
+    """An object of the core's that is freed with its last reference."""
+    return ffi.gc(address, free)
+
+
+class Matrix:
+    """A features x samples array as the core reads it: in place, whatever its strides."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        if array.dtype not in _MATRIX_TYPES:
+            array = array.astype(np.float64)
+        self._array = array  # keeps the memory alive
+        if array.flags.forc:
+            data = ffi.from_buffer(array if array.flags.c_contiguous else array.T)
+        else:
+            data = ffi.cast("char *", array.ctypes.data)
+        self.struct = ffi.new(
+            "pp_matrix *", (data, _MATRIX_TYPES[array.dtype], *array.shape, *array.strides)
+        )
+
+
+def supported_kernels() -> list[str]:
+    """The instruction sets that this processor can run, slowest first."""
+    return ["portable", "avx2", "avx512"][: lib.pp_best_kernel() + 1]
+
+
+def _first_kernel() -> int:
+    names = supported_kernels()
+    name = os.environ.get("PLATFORM_PLUGINS_KERNEL") or names[-1]
+    if name not in names:
+        raise InputError(f"PLATFORM_PLUGINS_KERNEL is {name!r}; this processor runs {names}")
+    return names.index(name)
+
+
+kernel = _first_kernel()
+
+
+class Control:
+    """How calls into the core run, and what interrupted one."""
+
+    def __init__(self, threads: int) -> None:
+        self._raised: list[BaseException] = []
+        self._context = ffi.new_handle(self._raised)
+        self.struct = ffi.new("pp_control *", (kernel, threads, _CHECK_SIGNALS, self._context))
+
+    def check(self, status: int) -> None:
+        if self._raised:
+            raise self._raised.pop()
+        check(status)
+
+
+def _keep_interruption(_: object, error: BaseException, traceback: TracebackType) -> None:
+    ffi.from_handle(traceback.tb_frame.f_locals["context"]).append(error)
+
+
+@ffi.def_extern(error=1, onerror=_keep_interruption)  # type: ignore[untyped-decorator]
+def pp_check_signals(context: Any) -> int:
+    """Merely entering Python runs pending signal handlers, such as Ctrl-C's."""
+    return 0
+
+
+_CHECK_SIGNALS = lib.pp_check_signals

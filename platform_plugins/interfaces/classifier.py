@@ -103,10 +103,7 @@ class Classifier(ABC):
 
     def score(self, X: Data, y: Data) -> float:
         """The share of samples predicted correctly."""
-        predicted = self._compute_classes(self._checked_samples(X))
-        if len(predicted) == 0:
-            raise InputError("X has no samples to score")
-        return float(np.mean(predicted == as_labels(y, len(predicted), self.getClassNumStates())))
+        return self._accuracy(self._compute_classes(self._checked_samples(X)), y)
 
     def getValidHyperparameters(self) -> list[str]:
         parameters = inspect.signature(type(self)).parameters.values()
@@ -194,6 +191,11 @@ class Classifier(ABC):
         samples = as_numbers(X, "X", 2)
         check_orientation(samples, len(self.features))
         return samples
+
+    def _accuracy(self, predicted: Numbers, y: Data) -> float:
+        if len(predicted) == 0:
+            raise InputError("X has no samples to score")
+        return float(np.mean(predicted == as_labels(y, len(predicted), self.getClassNumStates())))
 
     def _compute_classes(self, X: Numbers) -> Numbers:
         classes: Numbers = self.computeProbabilities(X).argmax(axis=1).astype(np.int32)

@@ -61,14 +61,15 @@ class TrainingData:
     @cached_property
     def weights(self) -> Floats:
         """One weight per sample; they sum to 1."""
-        weights = np.ones(len(self.y)) if self.given_weights is None else self.given_weights
-        return weights / float(weights.sum())
+        if self.given_weights is None:
+            return np.full(len(self.y), 1 / len(self.y))
+        return self.given_weights / float(self.given_weights.sum())
 
     def check_categories(self, spans: Sequence[float] | None = None) -> None:
         """Refuse a value outside its feature's states. NaN, a missing value, is always allowed.
 
         A model that has already read X can pass `spans` to spare a second pass: for each
-        feature, the least n such that all its values are among 0..n-1 (infinity if none is).
+        feature, an n such that all its values are among 0..n-1 (infinity if it knows none).
         """
         for position, name in enumerate(self.features):
             states = self.states[name]

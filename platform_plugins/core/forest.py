@@ -1,0 +1,205 @@
+"""Fitted models as plain arrays, and prediction from them. X is always features x samples."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.core.native import Control, Matrix, check, lib, new, owned, pointer
+from platform_plugins.core.threads import thread_count
+
+Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugins.h describes
+
+_BATCH_CELLS = 1 << 22
+
+
+class Test(IntEnum):
+    LEAF = lib.PP_LEAF
+    EQUALS = lib.PP_EQUALS
+    AT_MOST = lib.PP_AT_MOST
+    AT_MOST_OR_MISSING = lib.PP_AT_MOST_OR_MISSING
+
+
+class Stop(IntEnum):
+    """Why boosting ended."""
+
+    ALL_ROUNDS = lib.PP_NOT_STOPPED
+    PERFECT_TREE = lib.PP_PERFECT_TREE
+    CHANCE_LEVEL = lib.PP_CHANCE_LEVEL
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Trees that vote. The core trusts these arrays, so only the core or a validator makes them."""
+
+    trees: Records  # pp_tree
+    nodes: Records  # pp_node, tree after tree
+    shares: Records  # pp_share, tree after tree
+    feature_count: int
+    trained: NDArray[np.bool_]  # for each declared class, whether it had any weight
+    stop: Stop
+
+    @property
+    def alphas(self) -> Floats:
+        return self.trees["alpha"]
+
+    @property
+    def errors(self) -> Floats:
+        return self.trees["error"]
+
+    @cached_property
+    def node_starts(self) -> NDArray[np.int64]:
+        """Where each tree's nodes start, and where the last one's end."""
+        return np.concatenate([[0], np.cumsum(self.trees["nodes"])])
+
+    def rounds(self, start: int, end: int) -> Self:
+        """Only the trees start..end-1, sharing these arrays."""
+        end = min(end, len(self.trees))
+        return replace(
+            self,
+            trees=self.trees[start:end],
+            nodes=self.nodes[self.node_starts[start] : self.node_starts[end]],
+            shares=self.shares[self._share_starts[start] : self._share_starts[end]],
+            stop=self.stop if end == len(self.trees) else Stop.ALL_ROUNDS,
+        )
+
+    def member(self, index: int) -> "Tree":
+        one = self.rounds(index, index + 1)
+        return Tree(one.trees, one.nodes, one.shares, one.feature_count, one.trained, one.stop)
+
+    def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
+        """Samples x classes: each class's share of the votes."""
+        return self._vote_shares(X, n_jobs, None, self._total_alpha)
+
+    def classes(self, X: Numbers, n_jobs: int | None = None) -> Labels:
+        """The first maximum of `probabilities`, without making them."""
+        labels = np.full(X.shape[1], self.trained.argmax(), np.int32)
+        if self._total_alpha > 0:
+            self._vote(X, n_jobs, self._total_alpha, labels=labels)
+        return labels
+
+    def votes(self, X: Numbers, n_jobs: int | None = None, add_to: Floats | None = None) -> Floats:
+        """Samples x classes sums of alpha, continuing `add_to` in place if it is given."""
+        votes = np.zeros((X.shape[1], len(self.trained))) if add_to is None else add_to
+        self._vote(X, n_jobs, 1.0, votes=votes)
+        return votes
+
+    def staged_probabilities(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Floats]:
+        """What `probabilities` would give after each round, bit for bit."""
+        votes = np.zeros((X.shape[1], len(self.trained)))
+        for index, total in enumerate(np.cumsum(self.alphas).tolist()):
+            yield self.rounds(index, index + 1)._vote_shares(X, n_jobs, votes, total)
+
+    def member_classes(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Labels]:
+        """Each tree's own predictions, in turn."""
+        batch = max(_BATCH_CELLS // max(X.shape[1], 1), 1)
+        for start in range(0, len(self.trees), batch):
+            part = self.rounds(start, start + batch)
+            yield from np.ascontiguousarray(part.nodes["label"]).take(part.leaves(X, n_jobs))
+
+    def leaves(self, X: Numbers, n_jobs: int | None = None) -> Labels:
+        """Trees x samples positions in `nodes`."""
+        leaves = np.empty((len(self.trees), X.shape[1]), np.int32)
+        matrix, control = self._prepare(X, n_jobs)
+        control.check(
+            lib.pp_find_leaves(self._voter, matrix.struct, control.struct, pointer(leaves))
+        )
+        return leaves
+
+    def importances(self) -> Floats:
+        """Each feature's share of the drop in impurity, averaged over the trees by their votes."""
+        tree_of = np.repeat(np.arange(len(self.trees)), self.trees["nodes"])
+        drops = self.nodes["weight"] * self.nodes["gain"]
+        useful = drops > 0
+        tree_of, drops, features = tree_of[useful], drops[useful], self.nodes["feature"][useful]
+        credit = drops / np.bincount(tree_of, drops)[tree_of] * self._influence()[tree_of]
+        totals = np.bincount(features, credit, self.feature_count).astype(np.float64)
+        return totals / totals.sum() if totals.any() else totals
+
+    def sizes(self) -> tuple[int, int, int]:
+        """Nodes, leaves and depth, each summed over the trees."""
+        depths = np.maximum.reduceat(self.nodes["depth"], self.node_starts[:-1])
+        return len(self.nodes), (len(self.nodes) + len(self.trees)) // 2, int(depths.sum())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _influence(self) -> Floats:
+        return self.alphas
+
+    @cached_property
+    def _share_starts(self) -> NDArray[np.int64]:
+        return np.concatenate([[0], np.cumsum(self.trees["shares"])])
+
+    @cached_property
+    def _total_alpha(self) -> float:
+        return float(np.cumsum(self.alphas)[-1])  # in the votes' order, so a full share is 1
+
+    @cached_property
+    def _struct(self) -> Any:
+        arrays = (self.trees, self.nodes, self.shares)
+        return new("pp_forest *", (*map(pointer, arrays), *map(len, arrays)))
+
+    @cached_property
+    def _voter(self) -> Any:
+        voter = new("pp_voter **")
+        check(lib.pp_voter_create(self._struct, len(self.trained), voter))
+        return owned(voter[0], lib.pp_voter_free)
+
+    def _prepare(self, X: Numbers, n_jobs: int | None) -> tuple[Matrix, Control]:
+        if X.ndim != 2 or len(X) != self.feature_count:
+            raise ValueError(f"expected {self.feature_count} features x samples, not {X.shape}")
+        return Matrix(X), Control(thread_count(n_jobs, X.shape[1] * len(self.trees)))
+
+    def _vote_shares(
+        self, X: Numbers, n_jobs: int | None, votes: Floats | None, total: float
+    ) -> Floats:
+        shares = np.empty((X.shape[1], len(self.trained)))
+        if total > 0:
+            self._vote(X, n_jobs, total, votes=votes, shares=shares)
+        else:
+            shares[:] = self.trained / self.trained.sum()
+        return shares
+
+    def _vote(
+        self,
+        X: Numbers,
+        n_jobs: int | None,
+        total: float,
+        *,
+        votes: Floats | None = None,
+        shares: Floats | None = None,
+        labels: Labels | None = None,
+    ) -> None:
+        if votes is not None and votes.shape != (X.shape[1], len(self.trained)):
+            raise ValueError(f"votes must be samples x classes, not {votes.shape}")
+        matrix, control = self._prepare(X, n_jobs)
+        outputs = pointer(votes), pointer(shares), pointer(labels)
+        control.check(lib.pp_vote(self._voter, matrix.struct, total, control.struct, *outputs))
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Forest):
+    """One tree on its own, whose probabilities are its leaves' class shares."""
+
+    pseudo_weight: float = 0.0  # added to every class in a leaf; the training rows weigh 1 in all
+
+    def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
+        leaves = self.leaves(X, n_jobs)[0]
+        shares = np.empty((len(leaves), len(self.trained)))
+        lib.pp_leaf_shares(
+            self._struct, pointer(leaves), *shares.shape, self.pseudo_weight, pointer(shares)
+        )
+        return shares
+
+    def classes(self, X: Numbers, n_jobs: int | None = None) -> Labels:
+        labels: Labels = self.nodes["label"][self.leaves(X, n_jobs)[0]]
+        return labels
+
+    def _influence(self) -> Floats:
+        return np.ones(1)

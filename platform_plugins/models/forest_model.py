@@ -1,0 +1,66 @@
+"""What all our models on the platform's face share: they are a `Forest` from the core."""
+
+from platform_plugins.arrays import Floats, Numbers
+from platform_plugins.core.describing import Names
+from platform_plugins.core.forest import Forest
+from platform_plugins.core.training import Problem
+from platform_plugins.interfaces import Classifier
+
+
+class ForestModel(Classifier):
+    """The platform's three counts are here nodes, leaves and depth, summed over the trees."""
+
+    n_jobs: int | None
+    _forest: Forest
+
+    _checks_categories_itself = True  # encoding reads every value anyway
+
+    def computeProbabilities(self, X: Numbers) -> Floats:
+        return self._forest.probabilities(X, self.n_jobs)
+
+    def getModel(self) -> Forest:
+        self._require_fitted()
+        return self._forest
+
+    def getFeatureImportances(self) -> Floats:
+        """Each feature's share of the drop in impurity; all zero if nothing was split."""
+        return self.getModel().importances()
+
+    def getNumberOfNodes(self) -> int:
+        return self._forest.sizes()[0] if self.fitted else 0
+
+    def getNumberOfEdges(self) -> int:
+        return self._forest.sizes()[1] if self.fitted else 0
+
+    def getNumberOfStates(self) -> int:
+        return self._forest.sizes()[2] if self.fitted else 0
+
+    def _compute_classes(self, X: Numbers) -> Numbers:
+        return self._forest.classes(X, self.n_jobs)
+
+    def _problem(self) -> Problem:
+        data = self.data
+        return Problem(
+            data.X,
+            [bool(data.states[name]) for name in data.features],
+            data.y,
+            len(data.states[data.className]),
+            data.given_weights,
+            data.check_categories,
+        )
+
+    def _names(self) -> Names:
+        return Names(self.features, self.className)
+
+    def _adopt(self, forest: Forest) -> None:
+        """Take on a trained forest, with whatever follows from it."""
+        self._forest = forest
+
+    def _restore(
+        self, forest: Forest, features: list[str], className: str, states: dict[str, list[int]]
+    ) -> None:
+        """Become fitted without training."""
+        self.features, self.className, self.states = features, className, states
+        self.network = {}
+        self._adopt(forest)
+        self.fitted = True
