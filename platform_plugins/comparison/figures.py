@@ -80,7 +80,7 @@ def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
 def score_against_time(comparison: Comparison) -> Iterator[Figure]:
     """Points are numbered, and named in a column beside the plot, where names cannot collide."""
     sign = -1 if comparison.lower_is_better else 1
-    standings = sorted(comparison.standings, key=lambda s: s.scores.mean())
+    standings = sorted(comparison.standings, key=lambda s: sign * s.scores.mean())
     scores = np.array([standing.scores.mean() for standing in standings])
     times = np.array([standing.fit_seconds * 1000 for standing in standings])
     is_beaten = ((times < times[:, None]) & (sign * scores >= sign * scores[:, None])).any(axis=1)
@@ -98,7 +98,7 @@ def score_against_time(comparison: Comparison) -> Iterator[Figure]:
         colours = [GREY if lost else BLUE for lost in is_beaten]
         axes.scatter(times, scores, s=150, c=colours, edgecolors="white", lw=0.6, zorder=3)
         axes.margins(y=0.08)
-        low, high = axes.set_ylim(axes.get_ylim())
+        low, high = axes.set_ylim(*axes.get_ylim()[::sign])  # better is always up
         places = _spread((scores - low) / (high - low), _row_height(labels) / height)
         for index, (time, score, place) in enumerate(zip(times, scores, places, strict=True)):
             number = str(len(labels) - index)

@@ -162,6 +162,7 @@ def test_the_page_sums_confusions_and_lists_them_for_many_classes(tmp_path):
     write_run(tmp_path, "Few", [0.5])
     write_run(tmp_path, "Many", [0.5], each={"confusion_matrices": [many, many]})
     write_run(tmp_path, "Ragged", [0.5], each={"confusion_matrices": [{"a": [1], "b": [1, 2]}]})
+    write_run(tmp_path, "Vast", [0.5], each={"confusion_matrices": [{"a": [10**400]}]})
     invoke(tmp_path, "--html")
     texts = " ".join(filter(None, Page((tmp_path / "comparison.html").read_text()).texts))
     assert "Few yes no yes 40 10 no 5 45 Many c4 taken for c9: 6 To reproduce" in texts

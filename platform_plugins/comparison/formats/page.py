@@ -11,6 +11,7 @@ from platform_plugins.comparison import figures, tables, verdict
 from platform_plugins.comparison.analysis import Comparison
 from platform_plugins.comparison.runs import Run
 from platform_plugins.comparison.wording import printable, score_title
+from platform_plugins.limits import MAX_ROWS
 from platform_plugins.pages.figures import inline_svg
 from platform_plugins.pages.templates import render_page
 
@@ -75,14 +76,15 @@ def _confusions(comparison: Comparison) -> dict[str, list[Confusion]]:
 
 
 def _confusion(model: str, run: Run) -> Confusion | None:
-    """None unless the run has square matrices; `b_main` records them only if it discretizes."""
+    """None unless the run has sound matrices; `b_main` records them only if it discretizes."""
     folds = run.result.confusion_matrices
     labels = list(folds[0]) if folds else []
-    is_square = all(
-        list(fold) == labels and all(len(row) == len(labels) for row in fold.values())
-        for fold in folds
-    )
-    if not (labels and is_square):
+    rows = (row for fold in folds for row in fold.values())
+    if not (
+        labels
+        and all(list(fold) == labels for fold in folds)
+        and all(len(row) == len(labels) and 0 <= min(row) <= max(row) <= MAX_ROWS for row in rows)
+    ):
         return None
     counts = np.sum([list(fold.values()) for fold in folds], axis=0)
     classes = list(map(printable, labels))
