@@ -24,10 +24,10 @@ def _record_type(name: str) -> np.dtype[np.void]:
 
 TREE, NODE, SHARE = map(_record_type, ["pp_tree", "pp_node", "pp_share"])
 
-_MATRIX_TYPES = {
+_MATRIX_TYPES: dict[np.dtype[Any], int] = {
     np.dtype(name.removeprefix("PP_").lower()): code
-    for name, code in ffi.typeof("pp_type").relements.items()
-} | {np.dtype(np.bool_): lib.PP_UINT8}
+    for name, code in {**ffi.typeof("pp_type").relements, "PP_BOOL": lib.PP_UINT8}.items()
+}
 
 _ARRAY_TYPES = {
     np.dtype(dtype): ffi.typeof(f"{name}[]")

@@ -1,10 +1,10 @@
 """What all our models on the platform's face share: they are a `Forest` from the core."""
 
-from platform_plugins.arrays import Floats, Numbers
+from platform_plugins.arrays import Data, Floats, Numbers
 from platform_plugins.core.describing import Names
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.training import Problem
-from platform_plugins.interfaces import Classifier
+from platform_plugins.interfaces import Classifier, TrainingData
 
 
 class ForestModel(Classifier):
@@ -39,15 +39,13 @@ class ForestModel(Classifier):
         return self._forest.classes(X, self.n_jobs)
 
     def _problem(self) -> Problem:
-        data = self.data
-        return Problem(
-            data.X,
-            [bool(data.states[name]) for name in data.features],
-            data.y,
-            len(data.states[data.className]),
-            data.given_weights,
-            data.check_categories,
-        )
+        return _problem_of(self.data)
+
+    def _inspect(self, X: Data, y: Data | None, weights: Data | None) -> tuple[Forest, Problem]:
+        """The fitted forest, and rows laid out as for `fit` in the engine's form."""
+        forest = self.getModel()
+        data = TrainingData.checked(X, y, self.features, self.className, self.states, weights)
+        return forest, _problem_of(data)
 
     def _names(self) -> Names:
         return Names(self.features, self.className)
@@ -64,3 +62,14 @@ class ForestModel(Classifier):
         self.network = {}
         self._adopt(forest)
         self.fitted = True
+
+
+def _problem_of(data: TrainingData) -> Problem:
+    return Problem(
+        data.X,
+        [bool(data.states[name]) for name in data.features],
+        data.y,
+        len(data.states[data.className]),
+        data.given_weights,
+        data.check_categories,
+    )
