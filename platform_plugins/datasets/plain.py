@@ -15,15 +15,23 @@ from platform_plugins.datasets.table import Table, translated
 from platform_plugins.datasets.text import AnyPath, file_error, listed, shown
 
 SUFFIXES = (".arff", ".csv", ".tsv", ".txt")
+_USUAL_TARGETS = ("class", "label", "target")
 
 
 def load_file(path: Path, target: str | None, drop_missing: bool) -> Dataset:
     sheet = _open(path)
-    target = sheet.names[-1] if target is None else target
+    notes = []
+    if target is None:
+        target = sheet.names[-1]
+        likely = [name for name in sheet.names if name.lower() in _USUAL_TARGETS]
+        if likely and target not in likely:
+            notes.append(
+                f"The class is the last column, {shown(target)}; --target can choose"
+                f" {shown(likely[0])} instead"
+            )
     sheet.require([target])
     kinds = {name: sheet.declared.get(name, Kind.UNDECLARED) for name in sheet.names}
     kinds[target] = Kind.TEXT
-    notes = []
     # pandas and R save row numbers so. In a file sorted by class they would give the label away.
     if unnamed(0) in kinds and target != unnamed(0):
         del kinds[unnamed(0)]

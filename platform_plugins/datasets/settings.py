@@ -25,10 +25,10 @@ class Settings:
     smooth_strat: str = "ORIGINAL"
     platform: str = "local"
     model: str = ""
+    # Only the platform's own programs use these.
     nodes: str = "Nodes"
     leaves: str = "Leaves"
     depth: str = "Depth"
-    # Only the platform's other programs use these.
     experiment: str = "Test"
     framework: str = "bulma"
     margin: float = 0.1

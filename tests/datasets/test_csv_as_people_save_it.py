@@ -169,6 +169,12 @@ def test_the_target_is_chosen_by_name(load_csv):
         load_csv(CLEAN, target="Class")
 
 
+def test_a_column_after_the_class_is_not_taken_for_it_unnoticed(load_csv):
+    content = "x,Class,remark\n1,a,ok\n2,b,ok\n"
+    assert "--target can choose 'Class'" in load_csv(content).notes[0]
+    assert load_csv(content, target="remark").notes == []
+
+
 def test_dropped_rows_leave_no_trace_in_the_codes(load_csv):
     dataset = load_csv("x,c,y\n,u,a\n1,v,b\n2,w,\n3,u,c\n", drop_missing=True)
     assert (dataset.categories, dataset.labels) == ({"c": ["v", "u"]}, ["b", "c"])
