@@ -1,6 +1,7 @@
 """Registers our models, through the same hook as anyone else's."""
 
 from platform_plugins.models.adaboost import AdaBoost
+from platform_plugins.models.auto import AdaBoostAuto
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.registry import Register, hookimpl
 
@@ -8,4 +9,5 @@ from platform_plugins.registry import Register, hookimpl
 @hookimpl
 def register_models(register: Register) -> None:
     register("AdaBoost", AdaBoost)
+    register("AdaBoostAuto", AdaBoostAuto)
     register("DecisionTree", DecisionTree)
