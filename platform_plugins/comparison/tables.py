@@ -174,7 +174,7 @@ def pairs(comparison: Comparison) -> Table:
         ]
         for pair in comparison.pairs
     ]
-    caption = "The first model's wins, ties, losses and mean gain in score."
+    caption = "The first model's wins, ties, losses and mean gain; positive is better."
     if rows and comparison.pairs[0].wilcoxon_p is not None:
         caption += (
             " Wilcoxon's signed-rank test is exact and two-sided; Holm's method adjusts it for all"
@@ -188,7 +188,7 @@ def differences(comparison: Comparison) -> Table:
     against = comparison.against_control
     return Table(
         "Differences",
-        f"Each model's gain in {score_title(comparison.protocol.score)} over"
+        f"Each model's improvement in {score_title(comparison.protocol.score)} on"
         f" {comparison.control.label}. Positive is better.",
         ["Data set", *(pair.model.label for pair in against)],
         [

@@ -19,7 +19,7 @@ def method(comparison: Comparison) -> str:
     protocol = comparison.protocol
     kind = "Stratified" if protocol.stratified else "Unstratified"
     seeds = f"seed{'s' * (len(protocol.seeds) > 1)} {listed(map(str, protocol.seeds))}"
-    direction = " Lower is better." * comparison.lower_is_better
+    direction = " A lower score is better." * comparison.lower_is_better
     validation = f"{kind} {protocol.folds}-fold cross-validation with {seeds}"
     return f"{validation}{_discretizing(comparison)}.{direction}"
 

@@ -1,6 +1,5 @@
 """Each peer: its main hyperparameters, and how its library takes categories and missing values."""
 
-import os
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.core.threads import thread_count
 from platform_plugins.interfaces import Status
 from platform_plugins.limits import MAX_ROUNDS, MAX_ROWS
 from platform_plugins.peers.adapter import Peer
@@ -159,14 +159,14 @@ class CatBoost(Peer):
     def _train(self, library: Any, table: Numbers, y: Labels, weights: Floats | None) -> Any:
         estimator = library.CatBoostClassifier(
             **self.getHyperparameters(),
-            thread_count=_threads(),
+            thread_count=self._threads(table),
             allow_writing_files=False,
             logging_level="Silent",
         )
         return estimator.fit(self._pool(table, label=y, weight=weights))
 
     def _predict(self, table: Numbers) -> Any:
-        return self.estimator.predict_proba(self._pool(table), thread_count=_threads())
+        return self.estimator.predict_proba(self._pool(table), thread_count=self._threads(table))
 
     def _pool(self, table: Numbers, **targets: Numbers | None) -> Any:
         import pandas as pd
@@ -176,9 +176,14 @@ class CatBoost(Peer):
             feature: np.nan_to_num(column, nan=-1).astype(int) if self.states[name] else column
             for feature, (name, column) in enumerate(zip(self.features, table.T, strict=True))
         }
+        frame, threads = pd.DataFrame(columns), self._threads(table)
         return self._library().Pool(
-            pd.DataFrame(columns), cat_features=self.categorical, thread_count=_threads(), **targets
+            frame, cat_features=self.categorical, thread_count=threads, **targets
         )
+
+    def _threads(self, table: Numbers) -> int:
+        """It does not use OpenMP, so left alone it would ignore OMP_NUM_THREADS."""
+        return thread_count(None, cells=table.size * self.n_estimators)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -214,9 +219,3 @@ class AODE(Peer):
         # It needs rows x classes x parent values x features of memory at once.
         blocks = np.array_split(filled, len(filled) // 2048 + 1)
         return np.vstack([self.estimator.predict_proba(block) for block in blocks])
-
-
-def _threads() -> int:
-    """What OMP_NUM_THREADS allows, for a library without OpenMP; -1 means every core."""
-    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return int(limit) if limit.isdecimal() and int(limit) else -1

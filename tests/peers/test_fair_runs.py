@@ -162,7 +162,7 @@ def test_a_class_of_one_row_does_not_stop_a_large_fit():
 
 def test_catboost_obeys_the_thread_limit(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    model = fit(small("CatBoost"), [[0, 1]], [0, 1], [0])
+    model = fit(small("CatBoost"), [[0, 1] * 5000], [0, 1] * 5000, [0])
     assert model.getModel().get_params()["thread_count"] == 1
 
 

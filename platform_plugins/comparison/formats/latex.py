@@ -1,6 +1,7 @@
 r"""The comparison's tables as LaTeX: a file to `\input`, which also compiles on its own."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from platform_plugins.comparison.analysis import Comparison
 
 _CHARACTERS_PER_LINE = 112
 _ROWS_PER_PAGE = 44
+_SHORT_HEADING = 14  # characters; a longer heading may wrap
 
 _OPENING = r"""% \input this into a document that loads booktabs and graphicx, or compile it alone.
 \def\comparisonend{}
@@ -69,10 +71,16 @@ def _pages(table: tables.Table) -> Iterator[tables.Table]:
 def _tabular(table: tables.Table) -> list[str]:
     columns = "l" + ("l" if table.has_deviations else "r") * len(table.header[1:])
     lines = [rf"\comparisonfit{{\begin{{tabular}}{{{columns}}}", r"\toprule"]
-    lines.append(" & ".join(map(_escaped, table.header)) + r" \\")
+    lines.append(" & ".join(map(_heading, table.header, table.widths())) + r" \\")
     for rows in filter(None, (table.rows, table.footer)):
         lines += [r"\midrule", *(" & ".join(map(_cell, row)) + r" \\" for row in rows)]
     return [*lines, r"\bottomrule", r"\end{tabular}}"]
+
+
+def _heading(title: str, column_width: int) -> str:
+    width = max(column_width, _SHORT_HEADING)
+    lines = [_escaped(line) for line in textwrap.wrap(title, width, break_on_hyphens=False)]
+    return r"\shortstack[l]{" + r"\\".join(lines) + "}" if len(lines) > 1 else _escaped(title)
 
 
 def _cell(cell: tables.Cell) -> str:
