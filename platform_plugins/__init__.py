@@ -1,5 +1,6 @@
 """Exact, fast decision trees and multi-class AdaBoost, as plugins for the Platform."""
 
+from platform_plugins import theory
 from platform_plugins.errors import InputError, NotFittedError
 from platform_plugins.interfaces import Classifier, Ensemble, Smoothing, Status
 from platform_plugins.models.adaboost import AdaBoost
@@ -20,4 +21,5 @@ __all__ = [
     "Status",
     "__version__",
     "hookimpl",
+    "theory",
 ]
