@@ -8,6 +8,7 @@ import pytest
 
 from platform_plugins import InputError
 from platform_plugins.core.mdlp import assign_bins
+from platform_plugins.datasets import Catalogue, read_settings
 from platform_plugins.harness.discretizers import DISCRETIZERS
 from tests.shared_data import SHARED_DATA, needs_shared_data
 
@@ -42,8 +43,6 @@ def test_no_discretizer_of_the_platform_is_missing():
 
 @needs_shared_data
 def test_bins_of_real_data_are_the_platforms():
-    from platform_plugins.datasets import Catalogue, read_settings
-
     workspace = SHARED_DATA / "platform"
     recorded = json.loads((workspace / "recorded/discretize.json").read_text())
     catalogue = Catalogue(workspace, read_settings(workspace))

@@ -68,7 +68,7 @@ def test_golden_runs_match_except_where_rounding_decided(replay, run):
         ("DecisionTree defaults", set()),
         ("AdaBoost 10 stumps", set()),
         ("not stratified", set()),
-        ("three seeds", set()),
+        ("three seeds", {"glass"}),  # in its last fold, three features tie exactly at one node
         ("bin4q graph no train score", set()),
     ],
 )

@@ -6,12 +6,8 @@
  * running sum in double, at constant cost per candidate, finds the few that rounding could favour,
  * and only those get the platform's arithmetic, operation for operation. */
 #include <float.h>
-#include <math.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "platform_plugins.h"
+#include "memory.h"
 
 enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1, NO_LABEL = -1, BIN_BLOCK = 1024 };
 static const int64_t LABEL_SPAN = INT64_C(1) << 32; /* a key holds the label in its low half */
@@ -110,6 +106,15 @@ static void move_left(column *c, const group *moved) {
     c->right.rows -= moved->rows;
 }
 
+static void move_all_right(column *c) {
+    for (int32_t label = 0; label < c->classes; label++) {
+        c->right.counts[label] += c->left.counts[label];
+        c->left.counts[label] = 0;
+    }
+    c->right.rows += c->left.rows;
+    c->left.rows = 0;
+}
+
 static float entropy(const column *c, tally side) {
     float sum = 0;
     for (int32_t label = 0; label < c->classes; label++) {
@@ -147,8 +152,8 @@ static bool is_worth_cutting(const column *c, float whole, float present) {
     float rows = (float)(c->left.rows + c->right.rows);
     float left = entropy(c, c->left), right = entropy(c, c->right);
     float gain = whole - ((float)c->left.rows * left + (float)c->right.rows * right) / rows;
-    float saved = present * whole - classes_present(c, c->left) * left -
-                  classes_present(c, c->right) * right;
+    float saved =
+        present * whole - classes_present(c, c->left) * left - classes_present(c, c->right) * right;
     float delta = (float)(log2(pow(3, present) - 2) - saved);
     return gain > 1 / rows * (log2f(rows - 1) + delta);
 }
@@ -165,7 +170,8 @@ static int32_t accepted_candidate(column *c, int32_t start, int32_t end) {
     double contending = estimate_costs(c, start, end) + doubt * rows;
     if (isinf(contending)) return NO_CUT;
 
-    tally_interval(c, start, end);
+    move_all_right(c);
+    while (c->groups[end - 1].cost > contending) end--;
     int32_t best = NO_CUT;
     float least = whole;
     bool accepted = false;
@@ -229,10 +235,7 @@ static float entropy_before(column *c, const float *cuts, int32_t cut) {
 }
 
 /* While there are too many, drops the first cut whose left interval has the highest entropy. */
-static pp_status prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_cuts) {
-    if (*count <= max_cuts) return PP_OK;
-    float *entropies = malloc((size_t)*count * sizeof(float));
-    if (!entropies) return PP_NO_MEMORY;
+static void prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_cuts, float *entropies) {
     for (int32_t cut = 0; cut < *count; cut++) entropies[cut] = entropy_before(c, cuts, cut);
     while (*count > max_cuts) {
         int32_t worst = 0;
@@ -244,36 +247,31 @@ static pp_status prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_
         memmove(entropies + worst, entropies + worst + 1, following * sizeof(float));
         if (following) entropies[worst] = entropy_before(c, cuts, worst);
     }
-    free(entropies);
-    return PP_OK;
 }
 
 pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t max_cuts, float *cuts_out,
                        int32_t *count_out) {
     *count_out = 0;
     if (rows < LEAST_ROWS_TO_CUT) return PP_OK;
-    column c = {.groups = malloc((size_t)rows * sizeof(group))};
-    if (!c.groups) return PP_NO_MEMORY;
-    find_groups(&c, sorted_keys, rows);
-    c.left.counts = malloc((size_t)c.classes * sizeof(int32_t));
-    c.right.counts = malloc((size_t)c.classes * sizeof(int32_t));
-    c.n_log_n = calloc((size_t)rows + 1, sizeof(double));
-    pp_status status = PP_NO_MEMORY;
-    if (c.left.counts && c.right.counts && c.n_log_n) {
+    pp_arena arena = {.failed = false};
+    column c = {.groups = PP_NEW(&arena, group, rows), .n_log_n = PP_NEW(&arena, double, rows + 1)};
+    if (!arena.failed) find_groups(&c, sorted_keys, rows);
+    c.left.counts = PP_NEW(&arena, int32_t, c.classes);
+    c.right.counts = PP_NEW(&arena, int32_t, c.classes);
+    float *entropies = PP_NEW(&arena, float, c.group_count);
+    if (!arena.failed) {
+        memset(c.n_log_n, 0, ((size_t)rows + 1) * sizeof(double));
         *count_out = find_cuts(&c, cuts_out);
-        status = prune_cuts(&c, cuts_out, count_out, max_cuts);
+        if (*count_out > max_cuts) prune_cuts(&c, cuts_out, count_out, max_cuts, entropies);
     }
-    free(c.groups);
-    free(c.left.counts);
-    free(c.right.counts);
-    free(c.n_log_n);
-    return status;
+    pp_arena_free(&arena);
+    return arena.failed ? PP_NO_MEMORY : PP_OK;
 }
 
 void pp_assign_bins(const float *values, int32_t rows, const float *thresholds, int32_t count,
                     int32_t *bins_out) {
     for (int32_t first = 0; first < rows; first += BIN_BLOCK) {
-        int32_t size = rows - first < BIN_BLOCK ? rows - first : BIN_BLOCK;
+        int32_t size = PP_MIN(rows - first, BIN_BLOCK);
         const float *block = values + first;
         int32_t *bins = bins_out + first;
         memset(bins, 0, (size_t)size * sizeof(int32_t));

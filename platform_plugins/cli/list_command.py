@@ -34,7 +34,7 @@ def _show_models() -> None:
             rows.append([name, "", describe(error)])
         else:
             defaults = (f"{key}={json.dumps(value)}" for key, value in model.effective.items())
-            rows.append([name, model.versions[name], " ".join(defaults)])
+            rows.append([name, model.version, " ".join(defaults)])
     print_table("Models", ["Name", "Version", "Hyperparameters and defaults"], rows, numeric=())
 
 

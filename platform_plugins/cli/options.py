@@ -211,7 +211,9 @@ class RunningChoice:
 running_options = _group(
     "running",
     RunningChoice,
-    click.option("-j", "--jobs", type=click.IntRange(1), help="Cores to use.  [default: all]"),
+    click.option(
+        "-j", "--jobs", type=click.IntRange(1, 4096), help="Cores to use.  [default: all]"
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster."),
     click.option("--quiet/--no-quiet", help="Show no progress."),
 )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Labels
-from platform_plugins.core.native import check, lib, pointer
+from platform_plugins.core.native import check, lib, new, pointer
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -21,9 +21,9 @@ def mdlp_cuts(values: Singles, y: Labels, max_cuts: int | None = None) -> Single
     if rows < 0:
         raise ValueError("the labels must be class codes, from 0")
     keys[:rows].sort()  # NumPy's vectorised sort is hard to beat
-    cuts, count = np.empty(rows, np.float32), np.empty(1, np.int32)
+    cuts, count = np.empty(rows, np.float32), new("int32_t *")
     most = rows if max_cuts is None else max_cuts
-    check(lib.pp_mdlp_cuts(keys_pointer, rows, most, pointer(cuts), pointer(count)))
+    check(lib.pp_mdlp_cuts(keys_pointer, rows, most, pointer(cuts), count))
     return cuts[: count[0]]
 
 

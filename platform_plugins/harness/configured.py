@@ -38,6 +38,10 @@ class ConfiguredModel:
     def platform_name(self) -> str:
         return registry.PREFIX + self.name
 
+    @property
+    def version(self) -> str:
+        return self.versions[self.platform_name]
+
     def set(self, hyperparameters: Mapping[str, Any]) -> Self:
         """A copy with these values too, once the model has accepted them."""
         changed = replace(self, given={**self.given, **hyperparameters})
@@ -75,7 +79,8 @@ def _as_json(value: Any) -> Any:
 
 def _versions(name: str, model: Classifier) -> dict[str, str]:
     package = _packages().get(registry.installed().owners.get(name, ""), {})
-    return {"platform-plugins": VERSION, **package, name: str(model.getVersion())}
+    # The prefix keeps a model apart from a package of the same name.
+    return {"platform-plugins": VERSION, **package, registry.PREFIX + name: str(model.getVersion())}
 
 
 @cache

@@ -38,7 +38,7 @@ def result_file(
         language=LANGUAGE,
         language_version=platform.python_version(),
         model=model.platform_name,
-        version=model.versions[model.name],
+        version=model.version,
         platform=machine,
         score_name=design.score,
         folds=design.folds,

@@ -7,6 +7,7 @@ nothing for them, and a large one does not wait for them.
 
 import os
 import signal
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from queue import Empty, Queue
 from threading import Thread
 from typing import Any, TypeVar
@@ -27,6 +29,7 @@ from typing import Any, TypeVar
 from joblib.externals import loky
 from threadpoolctl import threadpool_limits
 
+from platform_plugins.core.threads import thread_count
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.tasks import PLUGIN_FAILURES, Answer, Task, describe
 
@@ -38,9 +41,7 @@ T = TypeVar("T")
 
 def usable_cores() -> int:
     """The cores that affinity, a container's quota and OMP_NUM_THREADS leave to this process."""
-    cores: int = loky.cpu_count()
-    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
+    return min(int(loky.cpu_count()), thread_count(None, cells=sys.maxsize))
 
 
 def run_locally(tasks: Sequence[Task], cores: int | None = None) -> None:
@@ -89,7 +90,7 @@ class _Shift:
         """Keep one worker process busy, and replace it if a task kills it."""
         wait([self.over], _SECONDS_ALONE)
         while not self.over.done() and not self.queue.empty():
-            worker = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=[os.getpid()])
+            worker = _new_worker()
             try:
                 if not self._warm_up(worker):
                     return
@@ -134,15 +135,20 @@ def _thread_limit(threads: int) -> Iterator[None]:
         os.environ.update(before)
 
 
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+def _new_worker() -> Any:
+    worker = loky.ProcessPoolExecutor(1, initializer=_die_with, initargs=[os.getpid()])
+    # Its process inherits this thread's signal mask, and so leaves Ctrl-C to us from the start.
+    resource_tracker.ensure_running()  # which would otherwise start later, and reset the mask
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    return worker
 
+
+def _die_with(parent: int) -> None:
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()
 
 

@@ -8,8 +8,10 @@ import pytest
 
 from platform_plugins.cli.options import DesignChoice
 from platform_plugins.datasets import Catalogue, Settings
+from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.folds import partition
 from platform_plugins.harness.scores import SCORES
+from platform_plugins.harness.search import Search
 from tests.harness.toy_plugin import Staged
 
 GRID = "grid -m Staged -d three.csv -f 3 --nested 2"
@@ -58,6 +60,16 @@ def test_staged_search_equals_a_plain_one_with_fewer_fits(lab, score, best):
     assert entry["chosen_by_fold"] == choices
     assert entry["hyperparameters"] == overall
     assert entry["grid"] == LINES
+
+
+@pytest.mark.parametrize("depth", [1, 9])  # deep trees are perfect at once, and stop early
+def test_adaboosts_stages_score_as_separate_fits_would(lab, depth):
+    design = DesignChoice(None, None, None, 3, (), "log-loss", None).design(Settings())
+    fold = design.fold(Catalogue(".", Settings()).load("three.csv"), 1, 0)
+    model = ConfiguredModel.with_defaults("AdaBoost").set({"base_max_depth": depth})
+    grid = [{"n_estimators": rounds} for rounds in (30, 1, 7, 7)]
+    apart = [Search(model, [one], 3).run(fold, design, 1).inner_scores[0] for one in grid]
+    assert Search(model, grid, 3).run(fold, design, 1).inner_scores == apart
 
 
 def test_the_output_has_b_grids_keys_and_serves_as_a_hyper_file(lab):

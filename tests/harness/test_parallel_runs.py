@@ -2,12 +2,15 @@
 
 import json
 import os
+import signal
 import subprocess
 
 import psutil
 import pytest
 
+from platform_plugins import InputError
 from platform_plugins.harness import workers
+from platform_plugins.harness.configured import ConfiguredModel
 
 RUN = "run --datasets two.csv three.csv -m Held -m Staged --discretize -s log-loss"
 
@@ -56,6 +59,21 @@ def test_workers_do_not_outlive_a_killed_run(lab):
     lab.wait_until(has_ended)
 
 
+def test_ctrl_c_stops_starting_workers_without_a_traceback(lab):
+    lab.hold_from_fit(1)
+    process = lab.start_command(f"{RUN} -j 2")
+
+    def is_importing(child):
+        libraries = (library.path for library in child.memory_maps())
+        return "popen_loky" in str(child.cmdline()) and any("numpy" in path for path in libraries)
+
+    runner = psutil.Process(process.pid)
+    lab.wait_until(lambda: any(map(is_importing, runner.children())))
+    for member in [*runner.children(), runner]:  # as a terminal does
+        member.send_signal(signal.SIGINT)
+    assert process.communicate()[1].strip() == "Aborted!"
+
+
 def test_a_crashed_worker_costs_only_its_own_data_set(lab):
     lab.hold_from_fit(1)
     process = lab.start_command("run --datasets two.csv three.csv -m CrashesWorkers -j 2")
@@ -100,9 +118,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_scores(lab, tmp_path):
 
 
 def test_a_worker_with_another_version_of_the_plugin_is_refused(lab):
-    from platform_plugins import InputError
-    from platform_plugins.harness.configured import ConfiguredModel
-
     model = ConfiguredModel.with_defaults("Centroids")
     lab.install("2.0")
     with pytest.raises(InputError, match=r"'toys': '2\.0'.*'toys': '1\.0'"):

@@ -6,9 +6,12 @@ import shlex
 from pathlib import Path
 from statistics import fmean, stdev
 
+import numpy as np
 import pytest
 
+from platform_plugins import registry
 from platform_plugins.harness import discretizers
+from tests.shared_data import SHARED_DATA, needs_shared_data
 
 RUN = "run -d two.csv -m Centroids"
 
@@ -186,8 +189,6 @@ def test_two_files_of_one_name_are_not_confused(lab):
 
 
 def test_list_shows_models_and_data_sets(lab):
-    from platform_plugins import registry
-
     factories = registry.installed().factories
     for name in factories.keys() - {"Staged", "Unavailable"}:
         del factories[name]  # to spare importing every peer's library
@@ -195,3 +196,15 @@ def test_list_shows_models_and_data_sets(lab):
     assert re.search(r"Staged +\S+ +sharpness=1.0 n_estimators=2", output)
     assert re.search(r"Unavailable +ImportError: its library is missing", output)
     assert re.search(r"iris +150 +4 +4 +3", output)
+
+
+@needs_shared_data
+@pytest.mark.parametrize(
+    ("name", "rows"), [("letter", 20_000), ("mushroom", 8124), ("soybean", 683), ("adult", 32_561)]
+)
+def test_boosting_on_real_files_keeps_every_row_and_beats_the_commonest_class(lab, name, rows):
+    lab.call("run -m AdaBoost --discretize -d", str(SHARED_DATA / "arff" / f"{name}.arff"))
+    [result] = lab.outcome()["AdaBoost"]
+    support = np.sum([list(matrix.values()) for matrix in result["confusion_matrices"]], (0, 2))
+    assert support.sum() == rows
+    assert result["score"] > support.max() / rows + 0.05
