@@ -88,8 +88,8 @@ class Trace:
         if rounds == 1:
             return f"The training error is {last:.3g} after the only round."
         if last > 0:
-            first = self.ensemble_error[0]
-            return f"The training error is {first:.3g} after round 1, {last:.3g} after {rounds:,}."
+            start = f"The training error is {self.ensemble_error[0]:.3g} after round 1"
+            return f"{start}, and {last:.3g} after round {rounds:,}."
         zero_from = len(np.trim_zeros(self.ensemble_error, "b")) + 1
         if zero_from == rounds:
             return f"The training error is zero after round {rounds:,}, the last."
@@ -103,7 +103,7 @@ class Trace:
             text = f"The product bound ends at {product}, less than any one row weighs."
         else:
             text = f"The product bound guarantees at most {product}."
-        if margin == product:
+        if self.log_margin_bound[-1] > self.log_bound[-1] - 0.01:
             return text
         if self.log_margin_bound[-1] > -_ROUNDING:
             return f"{text} The margin bound, {margin}, is vacuous too."
@@ -134,35 +134,41 @@ class Trace:
 
     def _on_the_rounds_needed(self) -> str | None:
         """The textbook's promise, where it applies."""
-        if self.stop != Stop.ALL_ROUNDS:
+        if self.stop != Stop.ALL_ROUNDS or not self._has_learning_rate_one():
             return None
-        full_steps = np.log1p(-self.error) - np.log(self.error)
-        if not np.allclose(self.alpha, full_steps, rtol=1e-6, atol=0):
-            return None  # the learning rate is not 1
         edge = float(self.edge.min())
-        rounds = rounds_for_zero_error(edge, math.ceil((1 - 1e-12) / self.lightest_weight))
+        rows = math.ceil((1 - 1e-12) / self.lightest_weight)  # 1 / (1 / 49) is above 49
+        rounds = rounds_for_zero_error(edge, rows)
+        when = f"round {rounds:,}" if rounds < 10**12 else f"round {_exp_text(math.log(rounds))}"
         if rounds <= len(self.error):
-            return (
-                f"An edge of {edge:.3g} guarantees a training error of zero from round {rounds:,}."
-            )
-        return (
-            f"If an edge of {edge:.3g} persisted, the training error would be zero from round"
-            f" {rounds:,} at the latest. Nothing here shows that it will."
+            return f"That edge alone guarantees a training error of zero from {when} to the last."
+        promise = (
+            f"If an edge of {edge:.3g} persisted, the training error would be zero from {when}"
         )
+        if self.ensemble_error[-1] == 0:
+            return f"{promise} at the latest. This run got there sooner."
+        return f"{promise} at the latest. Nothing here shows that it will persist."
 
     def _on_the_strength(self) -> str:
         lowering, rounds = int((self._log_normalizer < -_ROUNDING).sum()), len(self.error)
-        count = f"{lowering:,} of {rounds:,} lowered it"
+        setting = f"{self.classes:,} classes"
+        if not self._has_learning_rate_one():
+            setting += " at this learning rate"
+        count = f"{lowering:,} of {rounds:,} lowered the product"
         if not self.vacuous:
-            return (
-                f"The trees are strong enough for the product with {self.classes} classes: {count}."
-            )
+            return f"The trees are strong enough for a guarantee with {setting}: {count}."
         return (
-            f"The trees are too weak for the product to bound anything with {self.classes} classes:"
-            f" {count}. At learning rate 1 that takes an error below 1/{self.classes}, and their"
-            f" median is {np.median(self.error):.3g}. The training error can fall all the same;"
-            " deeper trees (base_max_depth) usually err less."
+            f"The trees are too weak for a guarantee from the product with {setting}: {count}. At"
+            f" learning rate 1 that takes an error below 1/{self.classes}, and their median is"
+            f" {np.median(self.error):.3g}. The training error can fall all the same; deeper trees"
+            " (base_max_depth) usually err less."
         )
+
+    def _has_learning_rate_one(self) -> bool:
+        ordinary = (self.error > 0) & (self.alpha > 0)
+        error = self.error[ordinary]
+        full_steps = np.log((1 - error) / error * (self.classes - 1))
+        return bool(np.allclose(self.alpha[ordinary], full_steps, rtol=1e-6, atol=0))
 
 
 def _exp(logs: Floats) -> Floats:

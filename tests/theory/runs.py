@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logsumexp
+from sklearn import datasets
 
 from platform_plugins import AdaBoost, theory
 
@@ -45,6 +46,11 @@ def fitted(model, X, y, weights=None, classes=None, categories=0):
     states["y"] = list(range(classes or y.max() + 1))
     weights = None if weights is None else np.asarray(weights, float)
     return Run(model.fit(X, y, features, "y", states, weights=weights), X, y, weights)
+
+
+def real(name, model, rows=None, weights=None):
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    return fitted(model, X[:rows].T, y[:rows], weights)
 
 
 def random_run(seed):

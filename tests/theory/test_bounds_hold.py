@@ -2,18 +2,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from sklearn import datasets
 
 from platform_plugins import AdaBoost, DecisionTree, InputError, NotFittedError, theory
 from platform_plugins.core.forest import Stop
-from tests.theory.runs import assert_follows_the_definitions, assert_ordered, fitted, random_run
+from tests.theory.runs import (
+    assert_follows_the_definitions,
+    assert_ordered,
+    fitted,
+    random_run,
+    real,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def real(name, model, rows=None, weights=None):
-    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-    return fitted(model, X[:rows].T, y[:rows], weights)
 
 
 def test_every_round_of_random_problems():

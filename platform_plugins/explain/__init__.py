@@ -1,0 +1,1 @@
+"""The `explain` report: one boosted model on one data set, as a page that stands alone."""
