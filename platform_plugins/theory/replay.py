@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from platform_plugins.arrays import Floats, Labels
+from platform_plugins.arrays import Floats, Labels, Numbers
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.training import Problem
 from platform_plugins.errors import InputError
@@ -105,3 +105,12 @@ class Ballot:
         terms -= largest
         np.maximum(terms, _LEAST_EXPONENT, out=terms)
         return largest + math.log(np.exp(terms, out=terms).sum())
+
+
+def staged_errors(forest: Forest, X: Numbers, y: Labels) -> Floats:
+    """The error on any rows after each round, without making every class's probability."""
+    ballot, errors = Ballot(y, np.ones(len(y)), forest.trained), []
+    for alpha, predicted in zip(forest.alphas.tolist(), forest.member_classes(X), strict=True):
+        ballot.add(alpha, predicted, (predicted != y).astype(np.float64))
+        errors.append(ballot.error() / len(y))
+    return np.array(errors)

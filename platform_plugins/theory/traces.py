@@ -134,8 +134,10 @@ class Trace:
 
     def _on_the_rounds_needed(self) -> str | None:
         """The textbook's promise, where it applies."""
-        if self.stop != Stop.ALL_ROUNDS or not self._has_learning_rate_one():
+        if self.stop != Stop.ALL_ROUNDS:
             return None
+        if not np.allclose(self.alpha, np.log((1 - self.error) / self.error), rtol=1e-6, atol=0):
+            return None  # the learning rate is not 1
         edge = float(self.edge.min())
         rows = math.ceil((1 - 1e-12) / self.lightest_weight)  # 1 / (1 / 49) is above 49
         rounds = rounds_for_zero_error(edge, rows)
@@ -150,25 +152,23 @@ class Trace:
         return f"{promise} at the latest. Nothing here shows that it will persist."
 
     def _on_the_strength(self) -> str:
-        lowering, rounds = int((self._log_normalizer < -_ROUNDING).sum()), len(self.error)
-        setting = f"{self.classes:,} classes"
-        if not self._has_learning_rate_one():
-            setting += " at this learning rate"
-        count = f"{lowering:,} of {rounds:,} lowered the product"
+        classes, lowering = self.classes, int((self._log_normalizer < -_ROUNDING).sum())
+        count = f"{lowering:,} of {len(self.error):,} lowered the product"
         if not self.vacuous:
-            return f"The trees are strong enough for a guarantee with {setting}: {count}."
+            return f"The trees are strong enough for a guarantee with {classes} classes: {count}."
+        error = self.error[self.error > 0]
+        at_rate_one = np.log(classes**2 / (classes - 1) * error * (1 - error)).sum() / 2
+        if at_rate_one < -_ROUNDING:
+            return (
+                f"The learning rate keeps the product up, and not weak trees: {count}, but at"
+                " learning rate 1 the same errors would bring it below 1."
+            )
         return (
-            f"The trees are too weak for a guarantee from the product with {setting}: {count}. At"
-            f" learning rate 1 that takes an error below 1/{self.classes}, and their median is"
-            f" {np.median(self.error):.3g}. The training error can fall all the same; deeper trees"
-            " (base_max_depth) usually err less."
+            f"The trees are too weak for a guarantee from the product with {classes} classes:"
+            f" {count}. At learning rate 1 that takes an error below 1/{classes}, and their median"
+            f" is {np.median(self.error):.3g}. The training error can fall all the same. Deeper"
+            " trees (AdaBoost's base_max_depth) usually err less."
         )
-
-    def _has_learning_rate_one(self) -> bool:
-        ordinary = (self.error > 0) & (self.alpha > 0)
-        error = self.error[ordinary]
-        full_steps = np.log((1 - error) / error * (self.classes - 1))
-        return bool(np.allclose(self.alpha[ordinary], full_steps, rtol=1e-6, atol=0))
 
 
 def _exp(logs: Floats) -> Floats:

@@ -24,7 +24,9 @@ def test_the_words_fit_the_numbers_of_random_problems():
             assert "one class" in text
             continue
         assert ("so it is vacuous" in text) == (trace.bound[-1] > 1 - 1e-9)
-        assert ("too weak" in text) == (trace.classes > 2 and trace.vacuous)
+        blames_the_rate = "keeps the product up" in text
+        assert ("too weak" in text) + blames_the_rate == (trace.classes > 2 and trace.vacuous)
+        assert blames_the_rate <= (run.model.learning_rate != 1)
         assert ("The training error is zero" in text) <= (trace.ensemble_error[-1] == 0)
         assert ("less than any one row" in text) <= (trace.ensemble_error[-1] == 0)
         assert (trace.stop_reason in text) == bool(run.model.getNotes())
@@ -53,7 +55,7 @@ def test_the_promise_covers_the_lightest_row():
     [
         ("breast_cancer", AdaBoost(200), "edge over chance persisted"),
         ("digits", AdaBoost(50), "error below 1/10"),
-        ("digits", AdaBoost(50, learning_rate=0.5), "10 classes at this learning rate"),
+        ("wine", AdaBoost(50, 2, learning_rate=1.99), "learning rate keeps the product up"),
         ("wine", AdaBoost(50, 3), "strong enough for a guarantee with 3 classes"),
         ("wine", AdaBoost(50, 9), "Stopped early at round 1"),
     ],

@@ -7,6 +7,7 @@ from scipy.special import softmax
 from sklearn.ensemble import AdaBoostClassifier
 
 from platform_plugins import AdaBoost, AdaBoostAuto, InputError, theory
+from platform_plugins.theory.replay import staged_errors
 from tests.theory.runs import assert_follows_the_definitions, fitted, random_run, real
 
 
@@ -61,6 +62,15 @@ def test_each_stage_is_the_model_of_that_many_rounds():
         np.testing.assert_array_equal(probabilities, shorter.predict_proba(X))
         np.testing.assert_array_equal(classes, shorter.predict(X))
         assert score == shorter.score(X, y)
+
+
+def test_staged_errors_equal_staged_scores_on_any_rows():
+    for seed in range(200):
+        run, rng = random_run(seed), np.random.default_rng(seed)
+        X = rng.permuted(run.X, axis=1)
+        y = rng.integers(run.model.getClassNumStates(), size=len(run.y), dtype=np.int32)
+        scores = 1 - staged_errors(run.model.getModel(), X, y)
+        np.testing.assert_allclose(scores, list(run.model.staged_score(X, y)), atol=1e-15)
 
 
 def test_importances_equal_scikit_learns():
