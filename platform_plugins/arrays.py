@@ -37,7 +37,7 @@ def as_numbers(data: Data, name: str, dimensions: int) -> Numbers:
 
 
 def _to_array(data: Data, name: str) -> Numbers:
-    if isinstance(data, np.ma.MaskedArray):
+    if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "biuf":
         data = np.ma.filled(data.astype(np.float64), np.nan)
     try:
         if is_tensor(data):
@@ -45,7 +45,7 @@ def _to_array(data: Data, name: str) -> Numbers:
                 data = data.float()  # NumPy has no bfloat16
             data = data.numpy(force=True)
         return np.asarray(data)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"{name} is not a dense, rectangular array of numbers: {error}") from None
 
 
@@ -63,7 +63,7 @@ def as_labels(y: Data, rows: int, classes: int) -> Labels:
         raise InputError(
             f"y holds {values[row]} in sample {row}, outside the class's states 0..{classes - 1}"
         )
-    return np.ascontiguousarray(values, dtype=np.int32)
+    return values.astype(np.int32)  # always a copy: aligned, and safe from the caller's threads
 
 
 def as_weights(weights: Data, rows: int) -> Floats:

@@ -12,7 +12,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_whole(value: Any) -> bool:
-    return type(value) is int or (_is_number(value) and abs(value) < 1e300 and value % 1 == 0)
+    return type(value) is int or (_is_number(value) and float(value).is_integer())
 
 
 def whole_number(name: str, value: Any, least: int = 1) -> int:

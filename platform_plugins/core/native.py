@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from platform_plugins.core._native import ffi, lib
 from platform_plugins.errors import InputError
@@ -29,20 +29,18 @@ _MATRIX_TYPES: dict[np.dtype[Any], int] = {
     for name, code in {**ffi.typeof("pp_type").relements, "PP_BOOL": lib.PP_UINT8}.items()
 }
 
-_ARRAY_TYPES = {
-    np.dtype(dtype): ffi.typeof(f"{name}[]")
-    for dtype, name in [
-        (np.bool_, "uint8_t"),
-        (np.int32, "int32_t"),
-        (np.uint32, "uint32_t"),
-        (np.int64, "int64_t"),
-        (np.float32, "float"),
-        (np.float64, "double"),
-        (TREE, "pp_tree"),
-        (NODE, "pp_node"),
-        (SHARE, "pp_share"),
-    ]
-}
+_C_TYPES: list[tuple[DTypeLike, str]] = [
+    (np.bool_, "uint8_t"),
+    (np.int32, "int32_t"),
+    (np.uint32, "uint32_t"),
+    (np.int64, "int64_t"),
+    (np.float32, "float"),
+    (np.float64, "double"),
+    (TREE, "pp_tree"),
+    (NODE, "pp_node"),
+    (SHARE, "pp_share"),
+]
+_ARRAY_TYPES = {np.dtype(dtype): ffi.typeof(f"{name}[]") for dtype, name in _C_TYPES}
 
 
 def pointer(array: NDArray[Any] | None) -> Any:
@@ -57,6 +55,8 @@ def pointer(array: NDArray[Any] | None) -> Any:
 def check(status: int) -> None:
     if status == lib.PP_NO_MEMORY:
         raise MemoryError("the core could not allocate memory")
+    if status == lib.PP_INTERRUPTED:  # and a second signal made `Control` lose the first's error
+        raise KeyboardInterrupt
 
 
 def copy_out(address: Any, count: int, dtype: np.dtype[np.void]) -> NDArray[np.void]:

@@ -39,10 +39,10 @@ class TrainingData:
     ) -> Self:
         """Check everything but the values in X, which `check_categories` does."""
         table = as_numbers(X, "X", 2)
-        limits.check_limit(table.shape[1], limits.MAX_ROWS, "samples")
-        limits.check_limit(table.shape[0] - (y is None), limits.MAX_FEATURES, "features")
         names = _checked_names(features, className)
+        limits.check_limit(len(names), limits.MAX_FEATURES, "features")
         check_orientation(table, len(names) + (y is None), " and the class" if y is None else "")
+        limits.check_limit(table.shape[1], limits.MAX_ROWS, "samples")
         if y is None:
             table, y = table[:-1], table[-1]
         rows = table.shape[1]
@@ -95,7 +95,7 @@ def check_orientation(X: Numbers, expected_rows: int, beside_features: str = "")
 
 
 def _checked_names(features: Sequence[str], className: str) -> list[str]:
-    if isinstance(features, str) or not hasattr(features, "__iter__"):
+    if isinstance(features, (str, set)) or not hasattr(features, "__iter__"):
         raise InputError(f"features must be a list of names, not {features!r}")
     names = [*features, className]
     if not all(issubclass(kind, str) for kind in set(map(type, names))):
@@ -126,23 +126,25 @@ def _checked_states(
         if type(given) is list and len(given) < len(_COUNTING) and given == _COUNTING[len(given)]:
             checked[name] = _COUNTING[len(given)].copy()
         else:
-            checked[name] = _integer_states(name, given)
+            limit = limits.MAX_CLASSES if name == className else limits.MAX_CATEGORIES
+            checked[name] = _integer_states(name, given, limit)
     classes = checked[className]
-    limits.check_limit(len(classes), limits.MAX_CLASSES, "classes")
     if not classes or not _is_counting(classes):
         raise InputError(f"the states of the class {className!r} must be 0..K-1, in order")
     return checked
 
 
-def _integer_states(name: str, given: Data) -> list[int]:
+def _integer_states(name: str, given: Data, limit: int) -> list[int]:
     try:
-        limits.check_limit(len(given), limits.MAX_CATEGORIES, f"states of {name!r}")
+        limits.check_limit(len(given), limit, f"states of {name!r}")
     except (TypeError, OverflowError):
         raise InputError(f"the states of {name!r} must be a list of integers") from None
     values = given.tolist() if hasattr(given, "tolist") else list(given)
+    if _is_counting(values):
+        return list(range(len(values)))
     for value in values:
-        whole = type(value) is int or (isinstance(value, Real) and value % 1 == 0)
-        if not whole or abs(value) > limits.MAX_CATEGORY_CODE:
+        whole = type(value) is int or (isinstance(value, Real) and float(value).is_integer())
+        if not whole or abs(int(value)) > limits.MAX_CATEGORY_CODE:
             raise InputError(
                 f"the states of {name!r} must be integers of magnitude below 2**53, not {value!r}"
             )

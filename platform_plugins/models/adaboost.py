@@ -58,9 +58,11 @@ class AdaBoost(BoostedModel):
 
     def _adopt(self, forest: Forest) -> None:
         super()._adopt(forest)
+        self._grown_with = self.base_max_depth, self.max_bins  # setters are for the next fit
         note = stop_note(forest)
         self.notes = [note] if note else []
         self.status = Status.WARNING if learned_nothing(forest) else Status.NORMAL
 
     def _new_member(self) -> DecisionTree:
-        return DecisionTree(self.base_max_depth, max_bins=self.max_bins, n_jobs=self.n_jobs)
+        depth, max_bins = self._grown_with
+        return DecisionTree(depth, max_bins=max_bins, n_jobs=self.n_jobs)
