@@ -163,3 +163,13 @@ def same_tree(a, b):
         return leaves and a.argmax() == b.argmax() and np.abs(a - b).max() < 1e-8
     same_test = np.array_equal(a[:3], b[:3], equal_nan=True)
     return same_test and same_tree(a[3], b[3]) and same_tree(a[4], b[4])
+
+
+def assert_same_run(forest, run):
+    """The core's forest is the result of `fit_adaboost`, round for round."""
+    trees, alphas, errors, stop = run
+    for index, tree in enumerate(trees[: len(forest.trees)]):
+        assert same_tree(from_core(forest.member(index)), tree), f"round {index + 1} differs"
+    assert (len(forest.trees), forest.stop) == (len(trees), stop)
+    np.testing.assert_allclose(forest.errors, errors, rtol=1e-9)
+    np.testing.assert_allclose(forest.alphas, alphas, rtol=1e-9, atol=1e-12)

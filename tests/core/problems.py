@@ -3,7 +3,7 @@
 import numpy as np
 
 from platform_plugins.arrays import as_weights
-from platform_plugins.core.training import Problem
+from platform_plugins.core.training import Problem, train_adaboost, train_tree
 
 
 def random_column(rng, rows):
@@ -42,6 +42,39 @@ def random_problem(seed, rows, features):
     )
 
 
+def small_codes(seed, rows, heights, classes, categorical=True):
+    """Whole numbers below each feature's height, and labels that partly follow from them."""
+    rng = np.random.default_rng(seed)
+    X = np.array([rng.integers(height, size=rows) for height in heights], np.int16)
+    pattern = (X[0] % 2) + (X[-1] > heights[-1] // 2) + (X[len(X) // 2] == 1)
+    y = np.where(rng.random(rows) < 0.3, rng.integers(classes, size=rows), pattern % classes)
+    return Problem(X, [categorical] * len(X), y.astype(np.int32), classes)
+
+
+def boosted(problem, max_bins, rounds, depth, learning_rate=1.0, n_jobs=1):
+    """The core's ensemble, with the settings in the order of `plain.fit_adaboost`."""
+    return train_adaboost(
+        problem,
+        n_estimators=rounds,
+        base_max_depth=depth,
+        learning_rate=learning_rate,
+        max_bins=max_bins,
+        n_jobs=n_jobs,
+    )
+
+
+def grown(problem, max_bins, depth, min_split=2, min_leaf=1, n_jobs=1):
+    """The core's tree, with the settings in the order of `plain.fit_tree`."""
+    return train_tree(
+        problem,
+        max_depth=depth,
+        min_samples_split=min_split,
+        min_samples_leaf=min_leaf,
+        max_bins=max_bins,
+        n_jobs=n_jobs,
+    )
+
+
 def plain_arguments(problem):
     return problem.X, problem.y, problem.categorical, problem.class_count, problem.weights
 
@@ -51,3 +84,9 @@ def same_bits(a, b):
         getattr(a, name).tobytes() == getattr(b, name).tobytes()
         for name in ("trees", "nodes", "shares")
     )
+
+
+def unaligned(array):
+    shifted = np.empty(array.nbytes + 1, np.uint8)[1:].view(array.dtype).reshape(array.shape)
+    shifted[...] = array
+    return shifted

@@ -1,0 +1,256 @@
+/* Runs every public function of the core while one thing after another goes wrong: each allocation
+ * fails, each poll reports an interruption, no thread will start. tests/sanitize.sh links it with
+ * --wrap for every __wrap_ function below. */
+#define _POSIX_C_SOURCE 200809L
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "platform_plugins.h"
+
+#define REQUIRE(condition)                                                                         \
+    if (!(condition)) fprintf(stderr, "driver.c:%d: not %s\n", __LINE__, #condition), abort()
+
+/* ---- A system that fails on demand ---- */
+
+/* Each counts down, and its event fails on reaching 0. From -1 that never happens. */
+static atomic_long allocations_left = -1, polls_left = -1;
+static atomic_long live_blocks, ticks, live_threads, threads_started;
+static bool threads_refused;
+
+void *__real_realloc(void *block, size_t size);
+void __real_free(void *block);
+int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+int __real_pthread_join(pthread_t thread, void **result);
+
+void *__wrap_realloc(void *block, size_t size) {
+    if (allocations_left-- == 0) return NULL;
+    live_blocks += !block;
+    return __real_realloc(block, size);
+}
+
+/* Fresh memory is never zero, so that reading it changes the result. */
+void *__wrap_malloc(size_t size) {
+    void *block = __wrap_realloc(NULL, size);
+    return block ? memset(block, 0xff, size) : NULL;
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    void *block = __wrap_realloc(NULL, count * size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+void __wrap_free(void *block) {
+    live_blocks -= block != NULL;
+    __real_free(block);
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument) {
+    if (threads_refused) return EAGAIN;
+    live_threads++;
+    threads_started++;
+    return __real_pthread_create(thread, attributes, run, argument);
+}
+
+int __wrap_pthread_join(pthread_t thread, void **result) {
+    live_threads--;
+    return __real_pthread_join(thread, result);
+}
+
+/* While an interruption is planned, time races, so that the core polls wherever it might. */
+static bool time_races;
+int __real_clock_gettime(clockid_t clock, struct timespec *time);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
+    if (!time_races) return __real_clock_gettime(clock, time);
+    *time = (struct timespec){.tv_sec = ticks++};
+    return 0;
+}
+
+static int poll_for_interruption(void *context) {
+    (void)context;
+    return polls_left-- == 0;
+}
+
+/* ---- One whole use of the core ---- */
+
+enum { MOST_ROWS = 140000, FEATURES = 6, CLASSES = 3, MOST_ROUNDS = 8 };
+
+typedef struct {
+    const char *name;
+    int32_t rows, rounds, max_bins;
+    pp_settings settings;
+    bool weighted, noisy;
+    pp_stop stop;
+} scenario;
+
+static const uint8_t categorical[FEATURES] = {1, 1, 0, 0, 0, 1};
+static float values[FEATURES * MOST_ROWS], cuts[MOST_ROWS];
+static double weights[MOST_ROWS], votes[MOST_ROWS * CLASSES], shares[MOST_ROWS * CLASSES];
+static int32_t labels[MOST_ROWS], results[MOST_ROWS * MOST_ROUNDS];
+static int64_t keys[MOST_ROWS];
+static uint8_t included[MOST_ROWS];
+static uint64_t digest;
+
+static void absorb(const void *data, int64_t count, size_t size) {
+    for (size_t i = 0; i < (size_t)count * size; i += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const char *)data + i, sizeof word);
+        digest = (digest ^ word) * 0x100000001b3;
+    }
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static void make_rows(const scenario *plan) {
+    static const int distinct[FEATURES] = {3, 700, 12, 100000, 200, 5};
+    int32_t rows = plan->rows;
+    uint32_t twister[PP_TWISTER_SIZE];
+    pp_seed_twister(twister, 271);
+    for (int32_t row = 0; row < rows; row++) results[row] = row;
+    for (int feature = 0; feature < FEATURES; feature++) {
+        pp_shuffle(twister, results, rows);
+        for (int32_t row = 0; row < rows; row++) {
+            bool missing = feature >= 3 && results[row] % 11 == 0;
+            values[feature * rows + row] =
+                missing ? NAN : (float)(results[row] % distinct[feature]);
+        }
+    }
+    for (int32_t row = 0; row < rows; row++) {
+        int pattern = (values[row] == 1) + (values[2 * rows + row] > 8);
+        labels[row] = plan->noisy && row % 4 == 0 ? row % CLASSES : pattern;
+        /* Without noise, the first tree overlooks a very light class and the second is perfect. */
+        weights[row] = plan->noisy ? row % 7 : pattern == 2 ? 1e-12 : 1;
+        included[row] = row % 5 > 0;
+    }
+}
+
+static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_control *control) {
+    pp_voter *voter;
+    pp_status status = pp_voter_create(forest, CLASSES, &voter);
+    if (status != PP_OK) return status;
+    memset(votes, 0, (size_t)X->rows * CLASSES * sizeof *votes);
+    status = pp_vote(voter, X, 100, control, votes, shares, results);
+    if (status == PP_OK) {
+        absorb(shares, X->rows * CLASSES, sizeof *shares);
+        absorb(results, X->rows, sizeof *results);
+        status = pp_find_leaves(voter, X, control, results);
+    }
+    if (status == PP_OK) {
+        pp_leaf_shares(forest, results, X->rows, CLASSES, 0.01, shares);
+        absorb(shares, X->rows * CLASSES, sizeof *shares);
+    }
+    pp_voter_free(voter);
+    return status;
+}
+
+static pp_status discretize(const float *column, int32_t rows) {
+    int32_t count, key_count = pp_mdlp_keys(column, labels, rows, keys);
+    qsort(keys, (size_t)key_count, sizeof *keys, compare_keys);
+    pp_status status = pp_mdlp_cuts(keys, key_count, 2, cuts, &count);
+    if (status != PP_OK) return status;
+    pp_assign_bins(column, rows, cuts, count, results);
+    absorb(results, rows, sizeof *results);
+    return PP_OK;
+}
+
+static pp_status train_and_predict(const scenario *plan, const pp_dataset *dataset,
+                                   const pp_matrix *X, const pp_control *control) {
+    pp_booster *booster;
+    pp_status status = pp_booster_create(dataset, plan->weighted ? included : NULL, &plan->settings,
+                                         control, &booster);
+    if (status != PP_OK) return status;
+    pp_forest forest;
+    pp_stop stop;
+    status = pp_boost(booster, plan->rounds, &forest, &stop);
+    if (status == PP_OK) {
+        REQUIRE(stop == plan->stop && forest.tree_count > 1);
+        absorb(forest.trees, forest.tree_count, sizeof *forest.trees);
+        absorb(forest.nodes, forest.node_count, sizeof *forest.nodes);
+        absorb(forest.shares, forest.share_count, sizeof *forest.shares);
+        status = predict(&forest, X, control);
+    }
+    pp_booster_free(booster);
+    return status;
+}
+
+static pp_status run(const scenario *plan, pp_kernel kernel, int threads) {
+    pp_control control = {kernel, threads, poll_for_interruption, NULL};
+    int64_t size = sizeof *values;
+    pp_matrix X = {(const char *)values, PP_FLOAT32, FEATURES, plan->rows, plan->rows * size, size};
+    pp_dataset *dataset;
+    double spans[FEATURES];
+    digest = 0;
+    pp_status status = pp_encode(&X, categorical, labels, CLASSES, plan->weighted ? weights : NULL,
+                                 plan->max_bins, &control, spans, &dataset);
+    if (status == PP_OK) {
+        status = train_and_predict(plan, dataset, &X, &control);
+        pp_dataset_free(dataset);
+    }
+    if (status == PP_OK)
+        status = discretize(values + 2 * plan->rows, plan->rows < 999 ? plan->rows : 999);
+    REQUIRE(live_blocks == 0 && live_threads == 0);
+    return status;
+}
+
+/* ---- The checks ---- */
+
+/* Fails one event in each run, `step` events later each time, until a run ends before its turn. */
+static long fail_in_turn(const scenario *plan, int threads, atomic_long *events_left, long step,
+                         pp_status expected) {
+    uint64_t right = digest;
+    for (long runs = 0;; runs++) {
+        *events_left = runs * step;
+        pp_status status = run(plan, pp_best_kernel(), threads);
+        bool failed = atomic_exchange(events_left, -1) < 0;
+        REQUIRE(status == (failed ? expected : PP_OK));
+        if (failed) continue;
+        REQUIRE(runs > 0 && digest == right);
+        return runs;
+    }
+}
+
+static void check(const scenario *plan) {
+    bool large = plan->rows == MOST_ROWS;
+    int threads = plan->rows > 10000 ? 3 : 1;
+    make_rows(plan);
+    REQUIRE(run(plan, PP_PORTABLE, 1) == PP_OK);
+    uint64_t right = digest;
+    threads_started = 0;
+    for (pp_kernel kernel = PP_PORTABLE; kernel <= pp_best_kernel(); kernel++)
+        REQUIRE(run(plan, kernel, threads) == PP_OK && digest == right);
+    REQUIRE((threads_started > 0) == (threads > 1));
+    threads_refused = true;
+    REQUIRE(run(plan, pp_best_kernel(), threads) == PP_OK && digest == right);
+    threads_refused = false;
+
+    long failures = large ? 0 : fail_in_turn(plan, threads, &allocations_left, 1, PP_NO_MEMORY);
+    time_races = true;
+    long step = large ? 11 : threads > 1 ? 5 : 1;
+    long interruptions = fail_in_turn(plan, large ? 1 : threads, &polls_left, step, PP_INTERRUPTED);
+    time_races = false;
+    printf("%-16s %016llx  %3ld failed allocations, %3ld interruptions\n", plan->name,
+           (unsigned long long)right, failures, interruptions);
+}
+
+int main(void) {
+    static const scenario plans[] = {
+        {"stumps", 900, 8, 16, {1, 2, 1, 1}, false, true, PP_NOT_STOPPED},
+        {"deep trees", 1500, 3, 0, {12, 2, 2, 0.5}, true, true, PP_NOT_STOPPED},
+        {"a perfect tree", 900, 8, 255, {4, 2, 1, 1}, true, false, PP_PERFECT_TREE},
+        {"threads", 20000, 2, 0, {2, 2, 1, 1}, false, true, PP_NOT_STOPPED},
+        {"long loops", MOST_ROWS, 2, 255, {1, 2, 2, 1}, false, true, PP_NOT_STOPPED},
+    };
+    for (size_t i = 0; i < sizeof plans / sizeof *plans; i++) check(&plans[i]);
+    return 0;
+}

@@ -1,0 +1,93 @@
+"""Circuits, walks and staged sums all give the votes of trees followed one row at a time."""
+
+import numpy as np
+import pytest
+
+from tests.core import plain
+from tests.core.problems import boosted, grown, random_problem, small_codes
+
+FEWER_THAN_A_CIRCUIT = 23
+
+
+def awkward_samples(forest, X, rows):
+    """Training values mixed with every threshold, its neighbours, and values never seen."""
+    rng = np.random.default_rng(0)
+    columns = []
+    for feature, column in enumerate(X):
+        tested = forest.nodes["value"][forest.nodes["feature"] == feature]
+        edges = [tested, np.nextafter(tested, np.inf), np.nextafter(tested, -np.inf)]
+        strange = np.concatenate([*edges, [np.nan, np.inf, -np.inf, -0.0, 0.5]])
+        usual = rng.random(rows) < 0.6
+        columns.append(np.where(usual, rng.choice(column, rows), rng.choice(strange, rows)))
+    return np.array(columns)
+
+
+def plain_trees(forest):
+    return [plain.from_core(forest.member(index)) for index in range(len(forest.trees))]
+
+
+@pytest.mark.parametrize(("seed", "depth"), list(enumerate([1, 1, 2, 3, 3, 6, 6, 14, 14])))
+def test_every_way_to_vote(seed, depth, each_kernel):
+    problem = random_problem(seed, 1500, 5)
+    forest = boosted(problem, 255, 12, depth)
+    X, trees = awkward_samples(forest, problem.X, 1100), plain_trees(forest)
+    votes = plain.sum_votes(trees, forest.alphas, X, problem.class_count)
+    members = [plain.tree_shares(tree, X).argmax(axis=1) for tree in trees]
+    for _ in each_kernel():
+        probabilities = forest.probabilities(X)
+        assert np.array_equal(forest.votes(X), votes)
+        assert np.abs(probabilities - plain.level_ties(votes / forest.alphas.sum())).max() < 1e-15
+        assert np.array_equal(forest.classes(X), probabilities.argmax(axis=1))
+        assert np.array_equal(list(forest.member_classes(X)), members)
+        for rows in (0, 1, 8, FEWER_THAN_A_CIRCUIT, 24, 512, 513):
+            assert np.array_equal(forest.probabilities(X[:, :rows]), probabilities[:rows])
+        for rounds, staged in enumerate(forest.staged_probabilities(X), 1):
+            assert np.array_equal(staged, forest.rounds(0, rounds).probabilities(X))
+        assert np.array_equal(staged, probabilities)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lone_tree_gives_its_leaves_shares(seed, each_kernel):
+    problem = random_problem(seed, 600, 4)
+    tree = grown(problem, None, 2 + 2 * seed)
+    X = awkward_samples(tree, problem.X, 700)
+    expected = plain.tree_shares(plain.from_core(tree), X)
+    for _ in each_kernel():
+        assert np.array_equal(tree.probabilities(X), expected)
+        assert np.array_equal(tree.classes(X), expected.argmax(axis=1))
+
+
+@pytest.mark.parametrize("rows", [FEWER_THAN_A_CIRCUIT, 100])
+def test_trees_without_a_test_vote_too(rows, each_kernel):
+    problem = small_codes(0, 200, [1], 4)
+    forest = boosted(problem, None, 3, 1)
+    assert forest.sizes() == (3, 3, 0)
+    X = problem.X[:, :rows]
+    for _ in each_kernel():
+        expected = plain.sum_votes(plain_trees(forest), forest.alphas, X, 4)
+        assert np.array_equal(forest.votes(X), expected)
+
+
+def test_votes_within_the_tie_are_levelled(each_kernel):
+    forest = boosted(small_codes(0, 200, [1], 4), None, 2, 1)
+    trees = forest.trees.copy()
+    trees["alpha"] = np.where(forest.nodes["label"] == forest.nodes["label"].max(), 1 + 1e-10, 1)
+    close = type(forest)(**forest.__getstate__() | {"trees": trees})
+    for _ in each_kernel():
+        for X in (np.zeros((1, 1)), np.zeros((1, 100))):
+            first, second = close.probabilities(X)[0, forest.nodes["label"]]
+            assert first == second
+            assert set(close.classes(X)) == {forest.nodes["label"].min()}
+
+
+def test_the_core_is_never_given_arrays_of_the_wrong_shape_or_type():
+    problem = small_codes(0, 50, [3, 3], 2)
+    forest = boosted(problem, None, 3, 1)
+    with pytest.raises(ValueError, match="2 features"):
+        forest.probabilities(problem.X[:1])
+    with pytest.raises(ValueError, match="samples x classes"):
+        forest.votes(problem.X, add_to=np.zeros((49, 2)))
+    with pytest.raises(TypeError, match="double"):
+        forest.votes(problem.X, add_to=np.zeros((50, 2), np.float32))
+    with pytest.raises(ValueError, match="contiguous"):
+        forest.votes(problem.X, add_to=np.zeros((50, 2), order="F"))

@@ -1,0 +1,29 @@
+#!/bin/sh
+# Runs the core's tests under AddressSanitizer and UndefinedBehaviorSanitizer, on Linux.
+# Usage: [PYTHON=...] [CC=gcc|clang] tests/sanitize.sh [more arguments for pytest]
+set -eu
+cd "$(dirname "$0")/.."
+PYTHON=$("${PYTHON:-.venv/bin/python}" -c 'import sys; print(sys.executable)')
+export CC="${CC:-cc}"
+sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+
+# A copy, so that the ordinary build stays as it is.
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cp -R csrc platform_plugins tests conformance pyproject.toml setup.py README.md "$folder"
+cd "$folder"
+rm -f platform_plugins/core/*.so
+CFLAGS="$sanitizers -g1" "$PYTHON" setup.py --quiet build_ext --inplace --build-temp objects
+
+# The driver counts leaks itself: Python's own would drown LeakSanitizer's report.
+export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+wraps=$(grep -o '__wrap_[a-z_]\+' tests/core/driver.c | sed 's/__wrap_/-Wl,--wrap=/' | sort -u)
+$CC -std=c11 -O1 -g -Wall -Wextra -Werror $sanitizers -Icsrc tests/core/driver.c \
+    $(find objects/csrc -name '*.o') $wraps -pthread -lm -o driver
+./driver
+
+# Python is not built with the sanitizers, so their runtime has to be loaded first.
+runtime=$($CC -print-file-name="libclang_rt.asan-$(uname -m).so")
+[ -f "$runtime" ] || runtime=$($CC -print-file-name=libasan.so)
+LD_PRELOAD=$runtime PYTHONMALLOC=malloc "$PYTHON" -m pytest -q --capture=sys \
+    tests/core conformance/test_trees.py conformance/test_boosting.py "$@"
