@@ -7,7 +7,6 @@ import numpy as np
 
 from platform_plugins import theory
 from platform_plugins.arrays import Floats
-from platform_plugins.comparison.wording import counted
 from platform_plugins.datasets import Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.configured import ConfiguredModel
@@ -65,8 +64,11 @@ class Explanation:
         return theory.margins(self.model, part.X, part.y, rounds=rounds, normalized=True)
 
     def findings(self) -> list[str]:
-        errors, rows = self.held_out_error, counted(len(self.fold.test.y), "held-out row")
-        held_out = f"On {rows}, of which the bounds say nothing, the error ends at {errors[-1]:.3g}"
+        errors, rows = self.held_out_error, len(self.fold.test.y)
+        held_out = (
+            f"On the held-out rows ({rows:,}), of which the bounds say nothing, the error ends at"
+            f" {errors[-1]:.3g}"
+        )
         if errors.min() < errors[-1]:
             held_out += (
                 f"; its lowest, picked with hindsight, is {errors.min():.3g} after round"
