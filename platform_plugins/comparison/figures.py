@@ -137,7 +137,9 @@ def differences(comparison: Comparison) -> Iterator[Figure]:
         axes.grid(axis="y")
         axes.use_sticky_edges = False
         score = score_title(comparison.protocol.score)
-        axes.set_xlabel(textwrap.fill(f"improvement in {score} on {comparison.control.label}", 80))
+        axes.set_xlabel(
+            textwrap.fill(f"improvement in {score} over {comparison.control.label}", 80)
+        )
         yield figure
 
 

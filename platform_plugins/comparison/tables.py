@@ -188,7 +188,7 @@ def differences(comparison: Comparison) -> Table:
     against = comparison.against_control
     return Table(
         "Differences",
-        f"Each model's improvement in {score_title(comparison.protocol.score)} on"
+        f"Each model's improvement in {score_title(comparison.protocol.score)} over"
         f" {comparison.control.label}. Positive is better.",
         ["Data set", *(pair.model.label for pair in against)],
         [

@@ -22,6 +22,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays searchable, and the browser supplies missing glyphs
     "svg.hashsalt": "",  # the same ids every time
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "font.size": 9,
     "text.color": INK,
     "axes.prop_cycle": f"cycler(color={[BLUE, RED, GREEN, ORANGE, GREY]})",
