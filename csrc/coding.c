@@ -22,8 +22,8 @@ typedef struct {
     int64_t max_bins;
     uint8_t *columns;
     int64_t column_stride;
-    double *class_weights;
-    double *spans;
+    double *class_factors;
+double *spans;
     pp_arena scratch;
     workspace workspaces[PP_MAX_THREADS];
 } coder;
@@ -96,7 +96,7 @@ static int64_t sort_feature(coder *self, int64_t index, pp_keyed *items) {
 static double balanced_weight(const coder *self, uint32_t row) {
     const pp_dataset *data = self->data;
     double weight = data->weights ? data->weights[row] : 1;
-    return weight / self->class_weights[data->word_labels[row / PP_WORD]];
+    return weight * self->class_factors[data->word_labels[row / PP_WORD]];
 }
 
 /* A distinct value goes to the quantile in which the middle of its own weight lies. */
@@ -110,9 +110,9 @@ static int64_t merge_into_quantiles(const coder *self, const pp_keyed *items, in
         total += weights[value] = weight;
     }
     int64_t bins = 0, current = -1;
-    double before = 0;
+    double before = 0, bins_per_weight = (double)self->max_bins / total;
     for (int64_t value = 0; value < distinct; before += weights[value++]) {
-        double position = (before + weights[value] / 2) / total * (double)self->max_bins;
+        double position = (before + weights[value] / 2) * bins_per_weight;
         int64_t quantile = PP_MIN((int64_t)(position + QUANTILE_NUDGE), self->max_bins - 1);
         if (quantile > current) starts[bins++] = starts[value], current = quantile;
     }
@@ -149,10 +149,11 @@ static void code_by_sorting(coder *self, int64_t index, pp_keyed *items) {
 
     uint8_t *column = feature->column;
     memset(column, 0, (size_t)pp_row_capacity(data));
-    for (int64_t bin = 0; bin < codes; bin++) {
+    for (int64_t bin = 0, most_rows = 0; bin < codes; bin++) {
         int64_t start = starts[bin], end = bin < bins ? starts[bin + 1] : data->rows;
         int64_t code = feature->kind != PP_NUMBER_OR_MISSING ? bin : bin < bins ? bin + 1 : 0;
-        feature->lowest[code] = pp_value_of(items[start].key);
+        if (bin < bins && end - start > most_rows) most_rows = end - start, feature->commonest = code;
+feature->lowest[code] = pp_value_of(items[start].key);
         feature->highest[code] = pp_value_of(items[end - 1].key);
         if (feature->ranked)
             for (int64_t i = start; i < end; i++)
@@ -179,14 +180,16 @@ static void code_feature(void *job, int64_t index, int worker) {
     if (space->items) code_by_sorting(self, index, space->items);
 }
 
-static void weigh_classes(const pp_dataset *data, double *class_weights) {
+static void balance_classes(const pp_dataset *data, double *factors) {
     for (int32_t label = 0; label < data->classes; label++)
-        class_weights[label] = data->weights ? 0 : (double)data->class_rows[label];
+        factors[label] = data->weights ? 0 : (double)data->class_rows[label];
     for (int64_t word = 0; data->weights && word < data->word_count; word++) {
         double weight = 0;
         for (int i = 0; i < PP_WORD; i++) weight += data->weights[word * PP_WORD + i];
-        class_weights[data->word_labels[word]] += weight;
+        factors[data->word_labels[word]] += weight;
     }
+    for (int32_t label = 0; label < data->classes; label++)
+        if (factors[label] > 0) factors[label] = 1 / factors[label];
 }
 
 void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_bins, pp_team *team,
@@ -201,12 +204,12 @@ void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_
         .max_bins = max_bins ? max_bins : INT64_MAX,
         .columns = PP_NEW(&data->arena, uint8_t, features * lines * PP_WORD),
         .column_stride = lines * PP_WORD,
-        .class_weights = PP_NEW(&data->arena, double, data->classes),
+        .class_factors = PP_NEW(&data->arena, double, data->classes),
         .spans = spans_out,
     };
     data->features = PP_NEW(&data->arena, pp_feature, features);
     if (data->arena.failed) return;
-    weigh_classes(data, self.class_weights);
+    balance_classes(data, self.class_factors);
     for (int64_t index = 0; index < features; index++)
         data->features[index] = (pp_feature){
             .kind = categorical[index] ? PP_CATEGORY : PP_NUMBER,

@@ -54,23 +54,24 @@ static void tabulate_digits(const pp_panel *panel, pp_layer *layers, uint8_t *ta
     }
 }
 
-/* Each panel takes the tallest layer left, then the shortest ones while a byte holds them. */
+static bool fits(const pp_panel *panel, const pp_layer *layer) {
+    return panel->codes * layer->height <= PP_CODES;
+}
+
+/* Each panel takes the tallest layers left, then the shortest, while a byte holds them. */
 static void form_panels(pp_dataset *data, const pp_layer *formed, int64_t count, pp_keyed *order,
                         uint8_t *digit_tables) {
-    for (int64_t i = 0; i < count; i++) {
-        /* Among equals a part-filled layer goes last, where it can make a narrow panel. */
-        int from_middle = formed[i].width < PP_LANES;
-        order[i] = (pp_keyed){(uint64_t)(2 * formed[i].height + from_middle), (uint32_t)i};
-    }
+    /* Among equals a part-filled layer comes last, where it can make a narrow panel. */
+    for (int64_t i = 0; i < count; i++)
+        order[i] = (pp_keyed){(uint64_t)(formed[i].height * PP_CODES + formed[i].width), (uint32_t)i};
     pp_sort(order, order + count, count, NULL);
     for (int64_t shortest = 0, tallest = count - 1; shortest <= tallest;) {
         int64_t first = data->layer_count;
         pp_panel *panel = &data->panels[data->panel_count++];
         *panel = (pp_panel){.layers = data->layers + first, .codes = 1};
-        const pp_layer *lead = &formed[order[tallest--].item];
-        add_layer(data, panel, lead);
-        while (shortest <= tallest &&
-               panel->codes * formed[order[shortest].item].height <= PP_CODES)
+        while (shortest <= tallest && fits(panel, &formed[order[tallest].item]))
+            add_layer(data, panel, &formed[order[tallest--].item]);
+        while (shortest <= tallest && fits(panel, &formed[order[shortest].item]))
             add_layer(data, panel, &formed[order[shortest++].item]);
         tabulate_digits(panel, data->layers + first, digit_tables + first * PP_CODES);
     }

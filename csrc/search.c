@@ -131,18 +131,21 @@ static feature_gains gains_of(const pp_search *search, const pp_feature *feature
 /* The slot of the lowest code, from *code up, whose gain reaches the cutoff; or -1. */
 static int64_t next_contender(const pp_search *search, const pp_feature *feature,
                               feature_gains gains, double cutoff, int *code) {
-    bool paired = search->group->paired;
-    int64_t found = -1;
-    int lowest = PP_CODES;
-    for (int64_t slot = paired ? 0 : *code; slot < gains.slots; slot++) {
-        if (gains.cells[0][slot * PP_LANES] < cutoff && gains.cells[1][slot * PP_LANES] < cutoff)
-            continue;
-        int own = paired ? feature->column[search->small.rows[slot]] : (int)slot;
-        if (own >= *code && own < lowest) lowest = own, found = slot;
-        if (!paired) break;
+    const double *right = gains.cells[0], *left = gains.cells[1];
+    if (!search->group->paired) {
+        for (; *code < gains.slots; ++*code)
+            if (PP_MAX(right[*code * PP_LANES], left[*code * PP_LANES]) >= cutoff) return *code;
+        return -1;
     }
-    *code = lowest;
-    return found;
+    /* The least of keys that hold a refusal, the code and the slot needs no branches. */
+    int least = INT32_MAX;
+    for (int slot = 0; slot < search->small.count; slot++) {
+        int own = feature->column[search->small.rows[slot]];
+        bool refused = (PP_MAX(right[slot * PP_LANES], left[slot * PP_LANES]) < cutoff) | (own < *code);
+        least = PP_MIN(least, refused << 16 | own << 8 | slot);
+    }
+    *code = least >> 8;
+    return *code < PP_CODES ? least & 0xff : -1;
 }
 
 /* Subtraction leaves residue in empty cells, so the rows themselves say which tests are real. */
@@ -184,15 +187,14 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     return true;
 }
 
-static double best_gain(const pp_search *search) {
+static double best_narrow_gain(const pp_search *search) {
     double lanes[PP_LANES], best = -1;
     for (int lane = 0; lane < PP_LANES; lane++) lanes[lane] = -1;
     for (int64_t i = 0; i < search->data->layer_count * PP_LANES; i += PP_LANES)
         for (int lane = 0; lane < PP_LANES; lane++)
             lanes[lane] = PP_MAX(lanes[lane], search->peaks[i + lane]);
     for (int lane = 0; lane < PP_LANES; lane++) best = PP_MAX(best, lanes[lane]);
-    for (int64_t i = 0; i < search->data->wide_count; i++)
-        best = PP_MAX(best, search->wide.peaks[i]);
+    
     return best;
 }
 
@@ -202,11 +204,12 @@ bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
     describe_classes(search);
     if (group->paired) search_by_pairs(search);
     else search_by_histograms(search);
-    if (data->wide_count) pp_wide_search(&search->wide, group);
+    double best = best_narrow_gain(search);
+if (data->wide_count) best = pp_wide_search(&search->wide, group, best);
     if (search->tally->team->interrupted) return false;
 
     /* A test that gains nothing may still open the way for the next one, as in XOR. */
-    double best = best_gain(search);
+    
     if (best <= PP_TIE && group->depth + 1 >= search->settings->max_depth) return false;
     double cutoff = best <= PP_TIE ? -PP_TIE : best - PP_TIE;
     for (int32_t index = 0; index < data->source.features; index++) {

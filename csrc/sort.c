@@ -1,6 +1,6 @@
 #include "sort.h"
 
-enum { FEW = 24, MOST_BITS = 11, LONG_SORT = 1 << 16 };
+enum { FEW = 12, MOST_BITS = 11, LONG_SORT = 1 << 16 };
 
 static void insertion_sort(pp_keyed *items, int64_t count) {
     for (int64_t i = 1; i < count; i++) {
@@ -25,7 +25,7 @@ static void sort_roughly(pp_keyed *items, pp_keyed *spare, int64_t count, pp_tea
     }
     if (lowest == highest) return;
 
-    int bits = PP_MIN(bit_length((uint64_t)count), MOST_BITS);
+    int bits = PP_MIN(bit_length((uint64_t)count) + 1, MOST_BITS);
     int shift = PP_MAX(bit_length(highest - lowest) - bits, 0);
     int buckets = (int)((highest - lowest) >> shift) + 1;
     uint32_t next[1 << MOST_BITS];

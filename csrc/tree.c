@@ -37,6 +37,17 @@ static void release(pp_grower *grower, pp_group *group) {
     pp_pool_return(&grower->groups, group);
 }
 
+/* Duplicate rows with different labels are common in discretized data, and no test parts them. */
+static bool all_rows_alike(const pp_dataset *data, const pp_rows *rows) {
+    if (data->wide_count) return false;
+    int64_t first = pp_first_row(rows->words[0]);
+    for (int64_t i = rows->word_count - 1; i >= 0; i--)
+        for (pp_word word = rows->words[i]; word.bits; word.bits &= word.bits - 1)
+            for (const pp_panel *panel = data->panels; panel < data->panels + data->panel_count; panel++)
+                if (panel->rows[pp_first_row(word)] != panel->rows[first]) return false;
+    return true;
+}
+
 static bool may_split(const pp_grower *grower, const pp_group *group) {
     const pp_settings *settings = grower->settings;
     if (group->depth >= settings->max_depth || group->run_count < 2 ||
@@ -48,7 +59,7 @@ static bool may_split(const pp_grower *grower, const pp_group *group) {
         double share = pp_run_weight(&group->runs[i], grower->weighting) * per_weight;
         purity += share * share;
     }
-    return 1 - purity > PP_TIE;
+    return 1 - purity > PP_TIE && !all_rows_alike(grower->data, &group->rows);
 }
 
 /* Makes a new child's weights trustworthy, and decides how it will be searched. */

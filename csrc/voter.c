@@ -138,7 +138,7 @@ pp_status pp_voter_create(const pp_forest *forest, int32_t classes, pp_voter **v
     int64_t nodes = forest->node_count, trees = forest->tree_count, features = 0;
     for (int64_t i = 0; i < nodes; i++) features = PP_MAX(features, forest->nodes[i].feature + 1);
 
-    pp_arena scratch = {0};
+    pp_arena scratch = {.failed = false};
     int32_t *column_of = PP_NEW(&scratch, int32_t, features);
     self->classes = classes;
     self->tree_count = trees;

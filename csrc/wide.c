@@ -2,30 +2,132 @@
 
 /* Keeps squares out of the slow denormal range, and every side's weight positive. */
 static const double LEAST_WEIGHT = 1e-30;
+/* A side's gain loses digits as it nears the whole node, so the other side takes over here. */
+static const double MOST_OF_NODE = 15.0 / 16;
 
-struct pp_sweep {
-    double *weights; /* of the node's rows, in one feature's order */
-    int32_t *labels;
-    double *gains[2]; /* of the test after each row, with NaN on the right and on the left */
-    double *class_sums;
-};
+#define INLINE static inline __attribute__((always_inline))
 
-/* One side of a test. Its purity is squares / weight, and a row joins it in constant time. */
+/* One side of a test, which a row joins in constant time. With L[c] of its weight L in class c,
+ * the gain (see kernels/gains.h) needs the sum over c of (L[c] - p[c] L)^2. */
 typedef struct {
-    double weight, squares, *class_sums;
+    double weight;
+    double squares; /* the sum of L[c]^2 */
+    double overlap; /* the sum of L[c] p[c]; with two classes, L[0] - p[0] L instead */
+    double *class_sums;
 } side;
 
-static side empty_side(const pp_wide *wide, const pp_sweep *sweep) {
-    for (int32_t i = 0; i < wide->group->run_count; i++)
-        sweep->class_sums[wide->group->runs[i].label] = 0;
-    return (side){0, 0, sweep->class_sums};
+/* Looks for the best gain, or else for the first test whose gain reaches `bar`. */
+typedef struct {
+    bool wants_first;
+    double bar, gain;
+    int64_t last_left; /* the found test's last row on the left, or -1 */
+} finder;
+
+static side empty_side(const pp_wide *wide, double *class_sums) {
+    for (int32_t i = 0; i < wide->group->run_count; i++) class_sums[wide->group->runs[i].label] = 0;
+    return (side){.class_sums = class_sums};
 }
 
-static inline void join(side *to, int32_t label, double weight) {
+INLINE void join(const pp_wide *wide, bool two_classes, side *to, uint32_t row) {
+    int32_t label = wide->data->word_labels[row / PP_WORD];
+    double weight = wide->weighting->weights[row] * wide->classes[label].factor + LEAST_WEIGHT;
+    to->weight += weight;
+    to->overlap += weight * wide->classes[label].pull;
+    if (two_classes) return;
     double before = to->class_sums[label], after = before + weight;
     to->class_sums[label] = after;
     to->squares += weight * (before + after);
-    to->weight += weight;
+}
+
+INLINE double spread_of(const pp_wide *wide, bool two_classes, const side *of) {
+    if (two_classes) return 2 * of->overlap * of->overlap;
+    return of->squares + of->weight * (of->weight * wide->purity - 2 * of->overlap);
+}
+
+INLINE double balance_of(const pp_wide *wide, const side *of) {
+    return of->weight * (wide->weight - of->weight);
+}
+
+INLINE void offer(const pp_wide *wide, finder *best, double gain, int64_t last_left,
+                  int64_t rows_on_a_side) {
+    if (PP_MIN(rows_on_a_side, wide->group->rows.rows - rows_on_a_side) < wide->min_rows ||
+        (best->wants_first && best->last_left >= 0 && best->last_left < last_left))
+        return;
+    best->gain = gain;
+    best->last_left = last_left;
+    if (!best->wants_first) best->bar = gain;
+}
+
+/* Adds rows to a side from `row` towards `end`, trying the threshold past each. Returns `end`, or
+ * the row past which the side became too heavy to try. `extra` rows were on the side already. */
+INLINE int64_t advance(const pp_wide *shared, bool two_classes, const pp_ranked *order, int64_t row,
+                       int64_t end, int step, int64_t extra, side *growing, finder *found) {
+    const pp_wide wide = *shared; /* copies, which the compiler can keep in registers */
+    side own = *growing;
+    finder best = *found;
+    double most = wide.weight * MOST_OF_NODE;
+    for (; row != end; row += step) {
+        join(&wide, two_classes, &own, order[row].row);
+        if (own.weight > most) break;
+        double spread = spread_of(&wide, two_classes, &own), balance = balance_of(&wide, &own);
+        if (spread >= best.bar * balance && order[row].code != order[row + step].code)
+            offer(&wide, &best, spread / balance, row - (step < 0), extra + step * row);
+    }
+    *growing = own;
+    *found = best;
+    return row;
+}
+
+static int64_t first_from(const pp_ranked *order, int64_t count, int64_t code) {
+    int64_t low = 0;
+    for (int64_t high = count; low < high;) {
+        int64_t middle = (low + high) / 2;
+        if (order[middle].code < code) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+/* Tries every threshold among the first `count` rows; any later ones are NaN that goes left.
+ * The sweeps start at the two ends and stop at the commonest value, whose rows are never read. */
+INLINE void sweep_thresholds(const pp_wide *wide, bool two_classes, const pp_feature *feature,
+                             const pp_ranked *order, int64_t known, int64_t count, double *sums,
+                             finder *best) {
+    if (known == 0) return;
+    int64_t rows = wide->group->rows.rows;
+    int64_t common = PP_MIN(first_from(order, known, feature->commonest), known - 1);
+    int64_t common_last = PP_MAX(first_from(order, known, feature->commonest + 1) - 1, common);
+    side left = empty_side(wide, sums), right = empty_side(wide, sums + wide->data->classes);
+    for (int64_t row = count; row < rows; row++) join(wide, two_classes, &left, order[row].row);
+
+    int64_t left_extra = rows - count + 1;
+    int64_t left_stop = advance(wide, two_classes, order, 0, common, 1, left_extra, &left, best);
+    int64_t right_end = left_stop < common ? left_stop : common_last;
+    int64_t right_stop =
+        advance(wide, two_classes, order, count - 1, right_end, -1, count, &right, best);
+    if (left_stop == common && right_stop > right_end)
+        advance(wide, two_classes, order, common, right_stop, 1, left_extra, &left, best);
+}
+
+/* A category with most of the weight, of which there is at most one, is judged by the rest. */
+static void sweep_categories(const pp_wide *wide, bool two_classes, const pp_ranked *order,
+                             double *sums, finder *best) {
+    int64_t rows = wide->group->rows.rows;
+    side own = empty_side(wide, sums);
+    for (int64_t start = 0, end = 0; start < rows; start = end) {
+        for (; end < rows && order[end].code == order[start].code; end++)
+            join(wide, two_classes, &own, order[end].row);
+        if (own.weight > wide->weight * MOST_OF_NODE) {
+            own = empty_side(wide, sums + wide->data->classes);
+            for (int64_t row = 0; row < rows; row++)
+                if (row < start || row >= end) join(wide, two_classes, &own, order[row].row);
+        }
+        double spread = spread_of(wide, two_classes, &own), balance = balance_of(wide, &own);
+        if (spread >= best->bar * balance && balance > 0)
+            offer(wide, best, spread / balance, end - 1, end - start);
+        for (int64_t row = start; row < end; row++) sums[wide->data->word_labels[order[row].row / PP_WORD]] = 0;
+own = (side){.class_sums = sums};
+    }
 }
 
 static const pp_ranked *order_of(const pp_wide *wide, int64_t place) {
@@ -33,141 +135,93 @@ static const pp_ranked *order_of(const pp_wide *wide, int64_t place) {
     return wide->orders + place * wide->root_rows + wide->group->first_ranked;
 }
 
-static int64_t count_known(const pp_feature *feature, const pp_ranked *order, int64_t rows) {
-    while (feature->kind == PP_NUMBER_OR_MISSING && rows > 0 && order[rows - 1].code == 0) rows--;
-    return rows;
+/* Fills best[0] for the tests that send NaN right and best[1] for those that send it left.
+ * Returns how many of the node's rows are not NaN. */
+static int64_t sweep(const pp_wide *wide, const pp_feature *feature, int worker, finder best[2]) {
+    const pp_ranked *order = order_of(wide, feature->place);
+    double *sums = wide->workspaces[worker].class_sums;
+    bool two_classes = wide->group->run_count == 2;
+    int64_t rows = wide->group->rows.rows, known = rows;
+    if (feature->kind == PP_CATEGORY) {
+        sweep_categories(wide, two_classes, order, sums, best);
+        return rows;
+    }
+    while (feature->kind == PP_NUMBER_OR_MISSING && known > 0 && order[known - 1].code == 0) known--;
+    for (int missing_left = 0; missing_left <= (known < rows); missing_left++) {
+        int64_t count = missing_left ? known : rows;
+        finder *own = &best[missing_left];
+        if (two_classes) sweep_thresholds(wide, true, feature, order, known, count, sums, own);
+        else sweep_thresholds(wide, false, feature, order, known, count, sums, own);
+    }
+    return known;
 }
 
-/* Tries every threshold among the first `count` rows. Any later rows are NaN that goes left. */
-static double sweep_thresholds(const pp_wide *wide, const pp_sweep *sweep, const pp_ranked *order,
-                               int64_t count, double *gains) {
-    int64_t rows = wide->group->rows.rows;
-    int64_t first = wide->min_rows - 1 - (rows - count), last = count - 1 - wide->min_rows;
-    const double *weights = sweep->weights;
-    const int32_t *labels = sweep->labels;
-    /* Each side is summed from its own end, so that neither suffers cancellation. */
-    side right = empty_side(wide, sweep);
-    for (int64_t i = count - 1; i > 0; i--) {
-        join(&right, labels[i], weights[i]);
-        gains[i - 1] = right.squares / right.weight;
-    }
-    side left = empty_side(wide, sweep);
-    for (int64_t i = count; i < rows; i++) join(&left, labels[i], weights[i]);
-    double peak = -1, per_weight = 1 / wide->weight, purity = wide->purity;
-    for (int64_t i = 0; i < count - 1; i++) {
-        join(&left, labels[i], weights[i]);
-        double gain = (left.squares / left.weight + gains[i]) * per_weight - purity;
-        static const double caps[] = {-1, 1}; /* a table, since ties defeat branch prediction */
-        double cap = caps[(order[i].code != order[i + 1].code) & (i >= first) & (i <= last)];
-        gains[i] = gain = PP_MIN(gain, cap);
-        peak = PP_MAX(peak, gain);
-    }
-    if (count > 0) gains[count - 1] = -1;
-    return peak;
-}
-
-/* Only a category with most of the weight needs a sum over all classes to stay accurate. */
-static double right_squares(const pp_wide *wide, const side *left, double overlap) {
-    if (left->weight <= wide->weight / 2)
-        return wide->purity * wide->weight * wide->weight - 2 * overlap + left->squares;
-    double squares = 0;
-    for (int32_t i = 0; i < wide->group->run_count; i++) {
-        int32_t label = wide->group->runs[i].label;
-        double rest = wide->class_weights[label] - left->class_sums[label];
-        squares += rest * rest;
-    }
-    return squares;
-}
-
-static double sweep_categories(const pp_wide *wide, const pp_sweep *sweep, const pp_ranked *order) {
-    int64_t rows = wide->group->rows.rows;
-    double peak = -1, *gains = sweep->gains[0];
-    side left = empty_side(wide, sweep);
-    for (int64_t start = 0, end = 0; start < rows; start = end) {
-        double overlap = 0;
-        for (; end < rows && order[end].code == order[start].code; end++) {
-            join(&left, sweep->labels[end], sweep->weights[end]);
-            overlap += sweep->weights[end] * wide->class_weights[sweep->labels[end]];
-            gains[end] = -1;
-        }
-        if (PP_MIN(end - start, rows - (end - start)) >= wide->min_rows) {
-            double right_weight = PP_MAX(wide->weight - left.weight, 1e-12);
-            double right = PP_MIN(right_squares(wide, &left, overlap) / right_weight, right_weight);
-            gains[end - 1] = (left.squares / left.weight + right) / wide->weight - wide->purity;
-            peak = PP_MAX(peak, gains[end - 1]);
-        }
-        for (int64_t i = start; i < end; i++) left.class_sums[sweep->labels[i]] = 0;
-        left.weight = left.squares = 0;
-    }
-    return peak;
-}
-
-static void sweep_feature(void *job, int64_t place, int worker) {
+/* A test that an earlier feature already beats is of no interest, however the threads divide them. */
+static void find_peak(void *job, int64_t place, int worker) {
     pp_wide *wide = job;
-    const pp_sweep *sweep = &wide->sweeps[worker];
-    const pp_feature *feature = &wide->data->features[wide->data->wide[place]];
-    const pp_ranked *order = order_of(wide, place);
-    const double *weights = wide->weighting->weights, *factors = wide->factors;
-    int64_t rows = wide->group->rows.rows, known = count_known(feature, order, rows);
-    for (int64_t i = 0; i < rows; i++) {
-        int32_t label = sweep->labels[i] = wide->data->word_labels[order[i].row / PP_WORD];
-        sweep->weights[i] = weights[order[i].row] * factors[label] + LEAST_WEIGHT;
-    }
-    double peak = feature->kind == PP_CATEGORY
-                      ? sweep_categories(wide, sweep, order)
-                      : sweep_thresholds(wide, sweep, order, rows, sweep->gains[0]);
-    if (known < rows) {
-        double with_missing = sweep_thresholds(wide, sweep, order, known, sweep->gains[1]);
-        peak = PP_MAX(peak, with_missing);
-    }
-    wide->peaks[place] = peak;
+    double *leading = &wide->workspaces[worker].leading;
+    finder start = {.bar = *leading - 2 * PP_TIE, .gain = -1, .last_left = -1};
+    finder best[2] = {start, start};
+    sweep(wide, &wide->data->features[wide->data->wide[place]], worker, best);
+    wide->peaks[place] = PP_MAX(best[0].gain, best[1].gain);
+    *leading = PP_MAX(*leading, wide->peaks[place]);
 }
 
-void pp_wide_search(pp_wide *wide, const pp_group *group) {
+static void describe_classes(pp_wide *wide) {
+    const pp_run *runs = wide->group->runs, *end = runs + wide->group->run_count;
     const double *scales = wide->weighting->scales;
     /* The node is scaled to about 1 by a factor that keeps sums of equal weights exact. */
-    double base = scales[group->runs[0].label], squares = 0;
-    double power_of_two = ldexp(1, -ilogb(group->weight / base));
-    wide->group = group;
-    wide->weight = 0;
-    for (int32_t i = 0; i < group->run_count; i++) {
-        int32_t label = group->runs[i].label;
-        wide->factors[label] = scales[label] / base * power_of_two;
-        double weight = wide->class_weights[label] = group->runs[i].weight * wide->factors[label];
-        wide->weight += weight;
-        squares += weight * weight;
+    double base = scales[runs->label], power_of_two = ldexp(1, -ilogb(wide->group->weight / base));
+    wide->weight = wide->purity = 0;
+    for (const pp_run *run = runs; run < end; run++) {
+        double factor = wide->classes[run->label].factor = scales[run->label] / base * power_of_two;
+        wide->weight += run->weight * factor;
     }
-    wide->purity = squares / (wide->weight * wide->weight);
+    for (const pp_run *run = runs; run < end; run++) {
+        double share = run->weight * wide->classes[run->label].factor / wide->weight;
+        wide->classes[run->label].pull = share;
+        wide->purity += share * share;
+    }
+    if (end - runs == 2) {
+        double first_share = wide->classes[runs[0].label].pull;
+        wide->classes[runs[0].label].pull = wide->classes[runs[1].label].pull;
+        wide->classes[runs[1].label].pull = -first_share;
+    }
+}
+
+double pp_wide_search(pp_wide *wide, const pp_group *group, double leading) {
     int64_t count = wide->data->wide_count;
-    pp_team_run(wide->team, sweep_feature, wide, count, 12 * count * group->rows.rows,
-                wide->workers);
+    wide->group = group;
+    describe_classes(wide);
+    for (int worker = 0; worker < wide->workers; worker++) wide->workspaces[worker].leading = leading;
+    pp_team_run(wide->team, find_peak, wide, count, 6 * count * group->rows.rows, wide->workers);
+    for (int worker = 0; worker < wide->workers; worker++)
+        leading = PP_MAX(leading, wide->workspaces[worker].leading);
+    return leading;
 }
 
 bool pp_wide_choose(pp_wide *wide, int32_t index, double cutoff, pp_split *split) {
     const pp_feature *feature = &wide->data->features[index];
     const pp_ranked *order = order_of(wide, feature->place);
-    double *const *gains = wide->sweeps[0].gains;
-    int64_t rows = wide->group->rows.rows, known = count_known(feature, order, rows);
-    sweep_feature(wide, feature->place, 0);
-
-    int64_t last = 0;
-    while (last < known && gains[0][last] < cutoff && (known == rows || gains[1][last] < cutoff))
-        last++;
-    if (last == known) return false;
+    finder start = {.wants_first = true, .bar = cutoff, .last_left = -1}, first[2] = {start, start};
+    int64_t rows = wide->group->rows.rows, known = sweep(wide, feature, 0, first);
+    bool missing_left = first[1].last_left >= 0 &&
+                        (first[0].last_left < 0 || first[1].last_left < first[0].last_left);
+    int64_t last = first[missing_left].last_left;
+    if (last < 0) return false;
     *split = (pp_split){
         .feature = index,
+        .gain = first[missing_left].gain,
         .code = order[last].code,
         .next_code = last + 1 < known ? (int64_t)order[last + 1].code : -1,
         .saw_missing = known < rows,
-        .missing_left = gains[0][last] < cutoff,
+        .missing_left = missing_left,
         .range = {wide->sides, 1, 1},
         .cell = -1,
     };
-    split->gain = gains[split->missing_left][last];
+    int64_t first_left = feature->kind == PP_CATEGORY ? first_from(order, rows, split->code) : 0;
     for (int64_t i = 0; i < rows; i++)
-        wide->sides[order[i].row] = feature->kind == PP_CATEGORY ? order[i].code == split->code
-                                    : i < known                  ? i <= last
-                                                                 : split->missing_left;
+        wide->sides[order[i].row] = i < known ? i >= first_left && i <= last : missing_left;
     return true;
 }
 
@@ -182,7 +236,7 @@ static void partition_feature(void *job, int64_t place, int worker) {
     pp_code_range test = self->test;
     const pp_ranked *order = order_of(wide, place);
     pp_ranked *left = wide->orders + place * wide->root_rows + wide->group->first_ranked;
-    pp_ranked *right = (pp_ranked *)wide->sweeps[worker].weights;
+    pp_ranked *right = wide->workspaces[worker].right_rows;
     int64_t rows = wide->group->rows.rows, left_rows = 0;
     for (int64_t i = 0; i < rows; i++) {
         pp_ranked ranked = order[i];
@@ -237,15 +291,12 @@ void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
     wide->orders = PP_NEW(arena, pp_ranked, settings->max_depth > 1 ? count * rows : 0);
     wide->sides = PP_NEW(arena, uint8_t, pp_row_capacity(data));
     wide->peaks = PP_NEW(arena, double, count);
-    wide->factors = PP_NEW(arena, double, data->classes);
-    wide->class_weights = PP_NEW(arena, double, data->classes);
-    wide->sweeps = PP_NEW(arena, pp_sweep, wide->workers);
-    for (int worker = 0; wide->sweeps && worker < wide->workers; worker++)
-        wide->sweeps[worker] = (pp_sweep){
-            .weights = PP_NEW(arena, double, rows),
-            .labels = PP_NEW(arena, int32_t, rows),
-            .gains = {PP_NEW(arena, double, rows), PP_NEW(arena, double, rows)},
-            .class_sums = PP_NEW(arena, double, data->classes),
+    wide->classes = PP_NEW(arena, pp_wide_class, data->classes);
+    wide->workspaces = PP_NEW(arena, pp_wide_workspace, wide->workers);
+    for (int worker = 0; wide->workspaces && worker < wide->workers; worker++)
+        wide->workspaces[worker] = (pp_wide_workspace){
+            .class_sums = PP_NEW(arena, double, 2 * data->classes),
+            .right_rows = PP_NEW(arena, pp_ranked, settings->max_depth > 1 ? rows : 0),
         };
     if (!arena->failed) order_root(wide, root, arena);
 }

@@ -1,11 +1,20 @@
 /* Searching the features that have too many codes for a histogram. Each keeps its rows sorted by
- * value, node by node, and a search sweeps them once in each direction. */
+ * value, node by node, and a search sweeps them once. */
 #ifndef PP_WIDE_H
 #define PP_WIDE_H
 
 #include "group.h"
 
-typedef struct pp_sweep pp_sweep;
+typedef struct {
+    double factor; /* from a row's weight to the node's scale */
+    double pull; /* what a unit of that weight adds to a side's overlap */
+} pp_wide_class;
+
+typedef struct {
+    double leading; /* the best gain that this worker knows of */
+    double *class_sums; /* of two sides */
+    pp_ranked *right_rows;
+} pp_wide_workspace;
 
 typedef struct {
     const pp_dataset *data;
@@ -15,20 +24,20 @@ typedef struct {
     const pp_ranked **root_orders;
     pp_ranked *orders; /* below the root: wide features x root_rows */
     uint8_t *sides;    /* a column that says which rows a wide feature's test sends left */
-    double *peaks;     /* each wide feature's best gain in the node searched last */
-    pp_sweep *sweeps;  /* one per worker */
+    double *peaks;     /* each wide feature's best gain in the node, or -1 if it is out of the running */
+    pp_wide_workspace *workspaces;
     int workers;
 
     const pp_group *group; /* the node in hand, and its classes by label */
-    double *factors, *class_weights;
+    pp_wide_class *classes;
     double weight, purity;
 } pp_wide;
 
 void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
                   const pp_weighting *weighting, const pp_settings *settings, pp_team *team,
                   pp_arena *arena);
-/* Fills `peaks`. */
-void pp_wide_search(pp_wide *wide, const pp_group *group);
+/* Fills `peaks`, and returns the best gain, which is at least `leading`. */
+double pp_wide_search(pp_wide *wide, const pp_group *group, double leading);
 /* In the node searched last, the feature's first test with a gain of at least `cutoff`. */
 bool pp_wide_choose(pp_wide *wide, int32_t feature, double cutoff, pp_split *split_out);
 /* Moves the rows that pass `test` to the front of the node's part of every order. */

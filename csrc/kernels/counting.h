@@ -8,9 +8,8 @@ typedef struct {
 } slot;
 
 INLINE void clear_slots(slot *slots, int count) {
-    for (int i = 0; i < count; i++) UNROLLED
-    for (int part = 0; part < PARTS; part++) {
-        slots[i].parts[part] = splat(0);
+    for (int i = 0; i < count; i++) {
+slots[i] = (slot){0};
         __asm__(""); /* a call to memset costs more than these few stores */
     }
 }

@@ -29,12 +29,11 @@
         return (uint8_t)(value < PP_BYTE_MISSING ? value : PP_BYTE_OTHER);                         \
     }
 
-#define DEFINE_BYTE_OF_REAL(name, type)                                                            \
-    INLINE uint8_t name(type value) {                                                              \
-        type capped = value > 0 ? value : 0;                                                       \
-        capped = capped < PP_BYTE_MISSING - 1 ? capped : PP_BYTE_MISSING - 1;                      \
-        type marker = value == value ? PP_BYTE_OTHER : PP_BYTE_MISSING;                            \
-        return (uint8_t)(int32_t)((type)(int32_t)capped == value ? capped : marker);               \
+#define DEFINE_BYTE_OF_REAL(name, type) \
+    INLINE uint8_t name(type value) { \
+        int32_t whole = (int32_t)((value > 0) & (value < PP_BYTE_MISSING) ? value : 0); \
+        int32_t other = -((type)whole != value), missing = value != value; \
+        return (uint8_t)((whole | other) - missing); \
     }
 
 DEFINE_BYTE_OF_WHOLE(byte_of_integer, uint32_t)

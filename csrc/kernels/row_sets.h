@@ -1,10 +1,13 @@
 /* Dividing and listing sets of rows. */
 
+enum { PREFETCH_WORDS = 24 };
+
 KERNEL void partition(pp_code_range test, const pp_rows *rows, pp_rows *left, pp_rows *right) {
     pp_word *left_end = left->words, *right_end = right->words;
     int64_t left_rows = 0;
     for (const pp_word *word = rows->words, *end = word + rows->word_count; word < end; word++) {
         pp_word whole = *word;
+if (end - word > PREFETCH_WORDS) __builtin_prefetch(test.column + (size_t)word[PREFETCH_WORDS].index * PP_WORD);
         const uint8_t *codes = test.column + (size_t)whole.index * PP_WORD;
         uint64_t passing = whole.bits & codes_between(codes, test.low, test.high);
         *left_end = (pp_word){passing, whole.index};
