@@ -47,8 +47,8 @@ static pp_status largest_deficit(pp_booster *self, double *deficit) {
     const pp_rows *root = &self->reweighter.root.rows;
     int64_t batch =
         PP_MIN(pp_round_up(DEFICIT_CELLS / data->classes + 1, PP_BLOCK), data->source.rows);
-    double *votes = PP_NEW(&self->arena, double, batch * data->classes);
-    uint64_t *training = PP_NEW(&self->arena, uint64_t, data->word_count + 1);
+    double *votes = PP_NEW(&self->arena, batch * data->classes, double);
+    uint64_t *training = PP_NEW(&self->arena, data->word_count + 1, uint64_t);
     if (self->arena.failed) return PP_NO_MEMORY;
     memset(training, 0, (size_t)(data->word_count + 1) * sizeof *training);
     for (int64_t i = 0; i < root->word_count; i++)
@@ -56,7 +56,7 @@ static pp_status largest_deficit(pp_booster *self, double *deficit) {
 
     pp_forest forest = forest_of(self);
     pp_voter *voter;
-    pp_status status = pp_voter_create(&forest, data->classes, &voter);
+    pp_status status = pp_voter_create(&forest, data->classes, true, &voter);
     if (status != PP_OK) return status;
     for (int64_t first = 0; status == PP_OK && first < data->source.rows; first += batch) {
         pp_matrix X = data->source;
@@ -140,6 +140,12 @@ pp_status pp_booster_create(const pp_dataset *dataset, const uint8_t *included,
     *booster_out = self;
     return PP_OK;
 }
+
+void pp_booster_give_up_forest(pp_booster *booster) {
+    booster->trees = booster->grower.nodes = booster->grower.shares = (pp_list){NULL, 0, 0};
+}
+
+void pp_free(const void *array) { free((void *)array); }
 
 void pp_booster_free(pp_booster *booster) {
     pp_grower_free(&booster->grower);

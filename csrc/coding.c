@@ -23,7 +23,7 @@ typedef struct {
     uint8_t *columns;
     int64_t column_stride;
     double *class_factors;
-double *spans;
+    double *spans;
     pp_arena scratch;
     workspace workspaces[PP_MAX_THREADS];
 } coder;
@@ -52,7 +52,7 @@ static bool code_small_integers(coder *self, pp_feature *feature, pp_byte_summar
     bool missing = present[PP_BYTE_MISSING];
     if (feature->kind != PP_CATEGORY && codes - missing > self->max_bins) return false;
 
-    double *values = PP_NEW(&data->arena, double, codes);
+    double *values = PP_NEW(&data->arena, codes, double);
     if (!values) return true;
     if (missing && feature->kind == PP_NUMBER) feature->kind = PP_NUMBER_OR_MISSING;
     uint8_t code_of[PP_CODES] = {0};
@@ -142,9 +142,9 @@ static void code_by_sorting(coder *self, int64_t index, pp_keyed *items) {
     bool missing = known < data->rows;
     if (missing && feature->kind == PP_NUMBER) feature->kind = PP_NUMBER_OR_MISSING;
     int64_t codes = feature->codes = bins + missing;
-    feature->lowest = PP_NEW(&data->arena, double, codes);
-    feature->highest = merged ? PP_NEW(&data->arena, double, codes) : feature->lowest;
-    if (codes > PP_CODES) feature->ranked = PP_NEW(&data->arena, pp_ranked, data->rows);
+    feature->lowest = PP_NEW(&data->arena, codes, double);
+    feature->highest = merged ? PP_NEW(&data->arena, codes, double) : feature->lowest;
+    if (codes > PP_CODES) feature->ranked = PP_NEW(&data->arena, data->rows, pp_ranked);
     if (data->arena.failed) return;
 
     uint8_t *column = feature->column;
@@ -152,8 +152,9 @@ static void code_by_sorting(coder *self, int64_t index, pp_keyed *items) {
     for (int64_t bin = 0, most_rows = 0; bin < codes; bin++) {
         int64_t start = starts[bin], end = bin < bins ? starts[bin + 1] : data->rows;
         int64_t code = feature->kind != PP_NUMBER_OR_MISSING ? bin : bin < bins ? bin + 1 : 0;
-        if (bin < bins && end - start > most_rows) most_rows = end - start, feature->commonest = code;
-feature->lowest[code] = pp_value_of(items[start].key);
+        if (bin < bins && end - start > most_rows)
+            most_rows = end - start, feature->commonest = code;
+        feature->lowest[code] = pp_value_of(items[start].key);
         feature->highest[code] = pp_value_of(items[end - 1].key);
         if (feature->ranked)
             for (int64_t i = start; i < end; i++)
@@ -173,10 +174,10 @@ static void code_feature(void *job, int64_t index, int worker) {
     pp_byte_summary summary = self->kernels->summarize_bytes(feature->column, data->source.rows);
     self->spans[index] = summary.other ? (double)INFINITY : summary.span;
     if (!summary.other) {
-        if (!space->bytes) space->bytes = PP_NEW(&self->scratch, uint8_t, data->source.rows);
+        if (!space->bytes) space->bytes = PP_NEW(&self->scratch, data->source.rows, uint8_t);
         if (!space->bytes || code_small_integers(self, feature, summary, space->bytes)) return;
     }
-    if (!space->items) space->items = PP_NEW(&self->scratch, pp_keyed, 2 * data->rows);
+    if (!space->items) space->items = PP_NEW(&self->scratch, 2 * data->rows, pp_keyed);
     if (space->items) code_by_sorting(self, index, space->items);
 }
 
@@ -202,12 +203,12 @@ void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_
         .kernels = pp_kernels_of(team->control),
         .team = team,
         .max_bins = max_bins ? max_bins : INT64_MAX,
-        .columns = PP_NEW(&data->arena, uint8_t, features * lines * PP_WORD),
+        .columns = PP_NEW(&data->arena, features * lines * PP_WORD, uint8_t),
         .column_stride = lines * PP_WORD,
-        .class_factors = PP_NEW(&data->arena, double, data->classes),
+        .class_factors = PP_NEW(&data->arena, data->classes, double),
         .spans = spans_out,
     };
-    data->features = PP_NEW(&data->arena, pp_feature, features);
+    data->features = PP_NEW(&data->arena, features, pp_feature);
     if (data->arena.failed) return;
     balance_classes(data, self.class_factors);
     for (int64_t index = 0; index < features; index++)

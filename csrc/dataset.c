@@ -6,8 +6,8 @@
 static void group_rows(pp_dataset *data, const int32_t *labels, const double *weights) {
     pp_arena *arena = &data->arena;
     int64_t source_rows = data->source.rows;
-    data->class_rows = PP_NEW(arena, int64_t, data->classes);
-    uint32_t *next_row = PP_NEW(arena, uint32_t, data->classes);
+    data->class_rows = PP_NEW(arena, data->classes, int64_t);
+    uint32_t *next_row = PP_NEW(arena, data->classes, uint32_t);
     if (arena->failed) return;
     memset(data->class_rows, 0, (size_t)data->classes * sizeof(int64_t));
     for (int64_t i = 0; i < source_rows; i++)
@@ -19,9 +19,9 @@ static void group_rows(pp_dataset *data, const int32_t *labels, const double *we
     }
 
     uint32_t dropped = (uint32_t)pp_row_capacity(data);
-    data->row_of = PP_NEW(arena, uint32_t, source_rows);
-    data->word_labels = PP_NEW(arena, int32_t, data->word_count);
-    if (weights) data->weights = PP_NEW(arena, double, dropped + 1);
+    data->row_of = PP_NEW(arena, source_rows, uint32_t);
+    data->word_labels = PP_NEW(arena, data->word_count, int32_t);
+    if (weights) data->weights = PP_NEW(arena, dropped + 1, double);
     if (arena->failed) return;
     for (int64_t label = 0, word = 0; label < data->classes; label++)
         for (int64_t row = 0; row < data->class_rows[label]; row += PP_WORD)

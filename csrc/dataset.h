@@ -34,9 +34,9 @@ typedef struct {
     int64_t codes;
     double *lowest, *highest; /* the values in each code; they differ only in a quantile bin */
     uint8_t *column;          /* narrow: the code of each row */
-    int64_t commonest; /* wide: the code with the most rows, NaN aside */
+    int64_t commonest;        /* wide: the code with the most rows, NaN aside */
     pp_ranked *ranked;        /* wide: the rows by value, NaN last; NULL if narrow */
-    int64_t place;            /* narrow: layer * PP_LANES + lane; wide: its index among those */
+    int64_t place;            /* layer * PP_LANES + lane; the wide features follow the last layer */
 } pp_feature;
 
 typedef struct {

@@ -254,11 +254,11 @@ pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t max_cut
     *count_out = 0;
     if (rows < LEAST_ROWS_TO_CUT) return PP_OK;
     pp_arena arena = {.failed = false};
-    column c = {.groups = PP_NEW(&arena, group, rows), .n_log_n = PP_NEW(&arena, double, rows + 1)};
+    column c = {.groups = PP_NEW(&arena, rows, group), .n_log_n = PP_NEW(&arena, rows + 1, double)};
     if (!arena.failed) find_groups(&c, sorted_keys, rows);
-    c.left.counts = PP_NEW(&arena, int32_t, c.classes);
-    c.right.counts = PP_NEW(&arena, int32_t, c.classes);
-    float *entropies = PP_NEW(&arena, float, c.group_count);
+    c.left.counts = PP_NEW(&arena, c.classes, int32_t);
+    c.right.counts = PP_NEW(&arena, c.classes, int32_t);
+    float *entropies = PP_NEW(&arena, c.group_count, float);
     if (!arena.failed) {
         memset(c.n_log_n, 0, ((size_t)rows + 1) * sizeof(double));
         *count_out = find_cuts(&c, cuts_out);

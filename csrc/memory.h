@@ -16,7 +16,7 @@ typedef struct {
 void *pp_allocate(pp_arena *arena, int64_t count, size_t size);
 void pp_arena_free(pp_arena *arena);
 
-#define PP_NEW(arena, type, count) ((type *)pp_allocate(arena, count, sizeof(type)))
+#define PP_NEW(arena, count, type) ((type *)pp_allocate(arena, count, sizeof(type)))
 
 /* Blocks of one size, reused instead of freed. */
 typedef struct {

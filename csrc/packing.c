@@ -10,7 +10,7 @@ static int64_t form_layers(pp_dataset *data, pp_keyed *order, pp_layer *layers) 
     for (int32_t index = 0; index < data->source.features; index++) {
         pp_feature *feature = &data->features[index];
         if (feature->ranked) {
-            feature->place = data->wide_count;
+
             data->wide[data->wide_count++] = index;
         } else if (feature->codes > 1) {
             uint64_t key = feature->kind * PP_CODES + (uint64_t)(PP_CODES - feature->codes);
@@ -63,7 +63,8 @@ static void form_panels(pp_dataset *data, const pp_layer *formed, int64_t count,
                         uint8_t *digit_tables) {
     /* Among equals a part-filled layer comes last, where it can make a narrow panel. */
     for (int64_t i = 0; i < count; i++)
-        order[i] = (pp_keyed){(uint64_t)(formed[i].height * PP_CODES + formed[i].width), (uint32_t)i};
+        order[i] =
+            (pp_keyed){(uint64_t)(formed[i].height * PP_CODES + formed[i].width), (uint32_t)i};
     pp_sort(order, order + count, count, NULL);
     for (int64_t shortest = 0, tallest = count - 1; shortest <= tallest;) {
         int64_t first = data->layer_count;
@@ -96,16 +97,19 @@ void pp_pack_panels(pp_dataset *data, pp_team *team) {
     pp_arena *arena = &data->arena;
     int64_t features = data->source.features, capacity = pp_row_capacity(data);
     int64_t most_layers = features / PP_LANES + 3; /* each kind may end in a part-filled one */
-    pp_keyed *order = PP_NEW(arena, pp_keyed, 2 * features);
-    pp_layer *formed = PP_NEW(arena, pp_layer, most_layers);
-    uint8_t *digit_tables = PP_NEW(arena, uint8_t, most_layers *PP_CODES);
-    data->wide = PP_NEW(arena, int32_t, features);
-    data->layers = PP_NEW(arena, pp_layer, most_layers);
-    data->panels = PP_NEW(arena, pp_panel, most_layers);
+    pp_keyed *order = PP_NEW(arena, 2 * features, pp_keyed);
+    pp_layer *formed = PP_NEW(arena, most_layers, pp_layer);
+    uint8_t *digit_tables = PP_NEW(arena, most_layers * PP_CODES, uint8_t);
+    data->wide = PP_NEW(arena, features, int32_t);
+    data->layers = PP_NEW(arena, most_layers, pp_layer);
+    data->panels = PP_NEW(arena, most_layers, pp_panel);
     if (arena->failed) return;
     form_panels(data, formed, form_layers(data, order, formed), order, digit_tables);
 
-    uint64_t *rows = PP_NEW(arena, uint64_t, data->panel_count *capacity);
+    for (int64_t i = 0; i < data->wide_count; i++)
+        data->features[data->wide[i]].place = data->layer_count * PP_LANES + i;
+
+    uint64_t *rows = PP_NEW(arena, data->panel_count * capacity, uint64_t);
     if (!rows) return;
     for (int64_t i = 0; i < data->panel_count; i++) data->panels[i].rows = rows + i * capacity;
     packer job = {data, pp_kernels_of(team->control), pp_pieces(capacity, TASK_ROWS)};

@@ -111,14 +111,20 @@ pp_status pp_booster_create(const pp_dataset *dataset, const uint8_t *included,
 /* Boosts on to `rounds` trees or an early stop. The forest is valid until the booster's next call.
  * After a failure, the booster can only be freed. */
 pp_status pp_boost(pp_booster *booster, int64_t rounds, pp_forest *forest_out, pp_stop *stop_out);
+/* Spares a copy: the caller now owns that forest's three arrays, and ends each with pp_free().
+ * After this, too, the booster can only be freed. */
+void pp_booster_give_up_forest(pp_booster *booster);
 void pp_booster_free(pp_booster *booster);
+void pp_free(const void *array);
 
 /* ---- Prediction ---- */
 
 /* A forest rearranged for speed. It refers to nothing else, and threads may share it. */
 typedef struct pp_voter pp_voter;
 
-pp_status pp_voter_create(const pp_forest *forest, int32_t classes, pp_voter **voter_out);
+/* A voter `for_many_rows` takes longer to make, and is then faster from a few dozen rows up. */
+pp_status pp_voter_create(const pp_forest *forest, int32_t classes, int for_many_rows,
+                          pp_voter **voter_out);
 void pp_voter_free(pp_voter *voter);
 
 /* Adds each tree's alpha to the class that it predicts. Votes and shares (votes over `total`) are

@@ -1,9 +1,10 @@
 /* Prediction, a block of rows at a time. Walks and circuits add the same votes in the same order.
  */
+#include <stdlib.h>
+
 #include "voter.h"
 
-/* A circuit always works on a whole block, which for fewer rows than this is a waste. */
-enum { CIRCUIT_ROWS = 24, WALK_CELLS = 1 << 19 };
+enum { WALK_CELLS = 1 << 19 };
 
 typedef struct {
     double *values; /* columns x stride for a walk; one column for a circuit */
@@ -21,7 +22,7 @@ typedef struct {
     const pp_kernels *kernels;
     pp_team *team;
     bool by_circuit;
-    int64_t stride; /* rows in a full block */
+    int64_t block_rows, stride; /* the stride is an odd number of cache lines, to use every set */
     pp_arena arena;
     workspace *workspaces;
 } prediction;
@@ -31,20 +32,28 @@ static void run_circuit(const prediction *self, const workspace *space, int64_t 
     const pp_voter *voter = self->voter;
     const pp_circuit *circuit = &voter->circuit;
     pp_block_mask *masks = space->masks;
-    memset(masks, 0, (size_t)circuit->first_test * sizeof *masks);
+    memset(masks, 0,
+           (size_t)(rows < PP_BLOCK ? circuit->mask_count : circuit->first_test) * sizeof *masks);
     memset(masks + PP_EVERY_ROW, 0xff, sizeof *masks);
-    memset(space->values + rows, 0, (size_t)(PP_BLOCK - rows) * sizeof(double));
-    for (int64_t column = 0; column < voter->column_count; column++) {
-        int32_t start = circuit->column_tests[column], end = circuit->column_tests[column + 1];
-        self->kernels->read_values(self->X, voter->features[column], first, rows, space->values);
-        self->kernels->test_block(space->values, circuit->tests + start, end - start,
-                                  masks + circuit->first_test + start);
+    /* Where a row's features lie together, a word of rows stays in the cache for all columns. */
+    const pp_matrix *X = self->X;
+    int piece = llabs(X->row_stride) > llabs(X->feature_stride) ? PP_WORD : PP_BLOCK;
+    for (int start = 0; start < rows; start += piece) {
+        int64_t count = PP_MIN(piece, rows - start), words = pp_pieces(count, PP_WORD);
+        memset(space->values + count, 0, (size_t)(words * PP_WORD - count) * sizeof(double));
+        for (int64_t column = 0; column < voter->column_count; column++) {
+            int32_t test = circuit->column_tests[column], end = circuit->column_tests[column + 1];
+            self->kernels->read_values(X, voter->features[column], first + start, count,
+                                       space->values);
+            self->kernels->test_block(space->values, start / PP_WORD, words, circuit->tests + test,
+                                      end - test, masks + circuit->first_test + test);
+        }
     }
     self->kernels->fork_block(circuit->forks, circuit->fork_count, masks);
     for (int32_t label = 0; label < voter->classes; label++) {
         int32_t start = circuit->class_votes[label], end = circuit->class_votes[label + 1];
         self->kernels->vote_block(masks + circuit->first_vote + start, circuit->alphas + start,
-                                  end - start, space->votes + label * PP_BLOCK);
+                                  end - start, space->votes + label * self->stride);
     }
 }
 
@@ -92,15 +101,15 @@ static void predict_block(void *job, int64_t block, int worker) {
     prediction *self = job;
     const pp_voter *voter = self->voter;
     int32_t classes = voter->classes;
-    int64_t stride = self->stride, first = block * stride,
-            rows = PP_MIN(stride, self->X->rows - first);
+    int64_t stride = self->stride, first = block * self->block_rows,
+            rows = PP_MIN(self->block_rows, self->X->rows - first);
     workspace *space = &self->workspaces[worker];
     if (!space->votes) {
         int64_t columns = self->by_circuit ? 1 : PP_MAX(voter->column_count, 1);
-        space->values = PP_NEW(&self->arena, double, columns *stride);
-        space->votes = PP_NEW(&self->arena, double, classes *stride);
+        space->values = PP_NEW(&self->arena, columns * stride, double);
+        space->votes = PP_NEW(&self->arena, classes * stride, double);
         if (self->by_circuit)
-            space->masks = PP_NEW(&self->arena, pp_block_mask, voter->circuit.mask_count);
+            space->masks = PP_NEW(&self->arena, voter->circuit.mask_count, pp_block_mask);
     }
     if (self->arena.failed) return;
 
@@ -118,15 +127,29 @@ static void predict_block(void *job, int64_t block, int worker) {
     if (self->labels) pick_first_maxima(space->votes, classes, stride, rows, self->labels + first);
 }
 
+/* Both in cycles, roughly. A circuit pays for every node, and a walk for one path. */
+static int64_t circuit_work(const pp_voter *voter, int64_t rows) {
+    const pp_circuit *circuit = &voter->circuit;
+    int64_t votes = circuit->first_test - circuit->first_vote,
+            tests = circuit->mask_count - circuit->first_test;
+    return pp_pieces(rows, PP_BLOCK) *
+               (12 * circuit->fork_count + 40 * votes + 600 * voter->classes) +
+           pp_pieces(rows, PP_WORD) * 8 * tests;
+}
+
+static int64_t walk_work(const pp_voter *voter, int64_t rows) {
+    return 3 * rows * voter->walk_steps;
+}
+
 static pp_status predict(prediction *self, const pp_control *control) {
     const pp_voter *voter = self->voter;
     int64_t rows = self->X->rows;
     if (rows == 0) return PP_OK;
-    self->by_circuit = voter->circuit.mask_count && rows >= CIRCUIT_ROWS && !self->leaves;
-    /* One line short of a power of two, so that a walk's columns use every cache set. */
-    int64_t fitting =
-        PP_MIN(WALK_CELLS / (voter->column_count + voter->classes) + 1, PP_BLOCK - PP_LANES);
-    self->stride = self->by_circuit ? PP_BLOCK : pp_round_up(PP_MIN(rows, fitting), PP_LANES);
+    self->by_circuit = voter->circuit.mask_count && !self->leaves &&
+                       circuit_work(voter, rows) < walk_work(voter, rows);
+    int64_t fitting = PP_MIN(WALK_CELLS / (voter->column_count + voter->classes) + 1, PP_BLOCK);
+    self->block_rows = self->by_circuit ? PP_BLOCK : PP_MIN(rows, fitting);
+    self->stride = (pp_pieces(self->block_rows, PP_LANES) | 1) * PP_LANES;
 
     workspace workspaces[PP_MAX_THREADS];
     memset(workspaces, 0, (size_t)pp_thread_limit(control) * sizeof *workspaces);
@@ -135,11 +158,11 @@ static pp_status predict(prediction *self, const pp_control *control) {
     self->workspaces = workspaces;
     self->team = &team;
     self->kernels = pp_kernels_of(control);
-    int64_t row_work =
-        voter->column_count + voter->classes + voter->tree_count * (self->by_circuit ? 1 : 20);
+    int64_t work = rows * (voter->column_count + 4 * voter->classes) +
+                   (self->by_circuit ? circuit_work(voter, rows) : walk_work(voter, rows));
     /* Starting a thread for a single job is worth it only if the job is long. */
-    pp_team_run(&team, predict_block, self, pp_pieces(rows, self->stride), rows * row_work,
-                (int)PP_MIN(1 + rows * row_work / (1 << 20), PP_MAX_THREADS));
+    pp_team_run(&team, predict_block, self, pp_pieces(rows, self->block_rows), work,
+                (int)PP_MIN(1 + work / (1 << 19), PP_MAX_THREADS));
     pp_status status = pp_status_of(&team, &self->arena);
     pp_team_close(&team);
     pp_arena_free(&self->arena);

@@ -32,7 +32,7 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
             run = &root->runs[root->run_count++];
             *run = (pp_run){
                 .rows.words = kept,
-                .histogram = PP_NEW(arena, double, data->slots *PP_LANES),
+                .histogram = PP_NEW(arena, data->slots * PP_LANES, double),
                 .label = data->word_labels[index],
                 .borrowed = true,
                 .stale = true,
@@ -92,14 +92,14 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
                         pp_arena *arena) {
     const pp_dataset *data = tally->data;
     *self = (pp_reweighter){
-        .root.rows.words = PP_NEW(arena, pp_word, data->word_count),
-        .root.runs = PP_NEW(arena, pp_run, data->classes),
-        .weighting.weights = PP_NEW(arena, double, pp_row_capacity(data)),
-        .weighting.scales = PP_NEW(arena, double, data->classes),
+        .root.rows.words = PP_NEW(arena, data->word_count, pp_word),
+        .root.runs = PP_NEW(arena, data->classes, pp_run),
+        .weighting.weights = PP_NEW(arena, pp_row_capacity(data), double),
+        .weighting.scales = PP_NEW(arena, data->classes, double),
         .tally = tally,
-        .classes = PP_NEW(arena, pp_class_state, data->classes),
-        .fewer_words = PP_NEW(arena, pp_word, data->word_count),
-        .multipliers = PP_NEW(arena, double, data->classes),
+        .classes = PP_NEW(arena, data->classes, pp_class_state),
+        .fewer_words = PP_NEW(arena, data->word_count, pp_word),
+        .multipliers = PP_NEW(arena, data->classes, double),
     };
     if (arena->failed) return;
     select_rows(data, included, self->root.rows.words);

@@ -5,6 +5,19 @@ enum { TASK_SLOTS = 512 };
 /* A class with less of a node's weight than this cannot change any bit of a gain that matters. */
 static const double NEGLIGIBLE_SHARE = 1e-20;
 
+static void list_places(pp_search *search, pp_arena *arena) {
+    const pp_dataset *data = search->data;
+    search->peak_slots = data->layer_count + pp_pieces(data->wide_count, PP_LANES);
+    search->peaks = PP_NEW(arena, search->peak_slots * PP_LANES, double);
+    search->features_by_place = PP_NEW(arena, search->peak_slots * PP_LANES, double);
+    if (arena->failed) return;
+    for (int64_t place = 0; place < search->peak_slots * PP_LANES; place++)
+        search->peaks[place] = search->features_by_place[place] = -1;
+    for (int32_t index = 0; index < data->source.features; index++)
+        if (data->features[index].codes > 1)
+            search->features_by_place[data->features[index].place] = index;
+}
+
 void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
                     const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena) {
     const pp_dataset *data = tally->data;
@@ -15,16 +28,16 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
     search->tally = tally;
     search->layers_per_task = 1 + TASK_SLOTS * data->layer_count / (data->slots + 1);
     int64_t paired_slots = data->sides * PP_MIN(pp_round_up(data->rows, PP_TILE), PP_MOST_PAIRED);
-    search->gains = PP_NEW(arena, double, PP_MAX(data->slots, paired_slots) * PP_LANES);
-    search->peaks = PP_NEW(arena, double, data->layer_count *PP_LANES);
+    search->gains = PP_NEW(arena, PP_MAX(data->slots, paired_slots) * PP_LANES, double);
+    list_places(search, arena);
     search->mixture = (pp_mixture){
-        .histograms = PP_NEW(arena, const double *, data->classes),
-        .factors = PP_NEW(arena, double, data->classes),
-        .shares = PP_NEW(arena, double, data->classes),
+        .histograms = PP_NEW(arena, data->classes, const double *),
+        .factors = PP_NEW(arena, data->classes, double),
+        .shares = PP_NEW(arena, data->classes, double),
     };
     if (settings->min_samples_leaf > 1) {
-        search->ones = PP_NEW(arena, double, pp_row_capacity(data));
-        search->row_counts = PP_NEW(arena, double, data->slots *PP_LANES);
+        search->ones = PP_NEW(arena, pp_row_capacity(data), double);
+        search->row_counts = PP_NEW(arena, data->slots * PP_LANES, double);
         for (int64_t row = 0; search->ones && row < pp_row_capacity(data); row++)
             search->ones[row] = 1;
     }
@@ -44,8 +57,8 @@ static int64_t scanning_work(const pp_dataset *data, const pp_group *group) {
 }
 
 bool pp_prefers_pairs(const pp_dataset *data, const pp_group *group) {
-    int64_t counting = group->run_count * (2 * data->slots + 60 * data->panel_count) +
-                       4 * group->rows.rows * data->layer_count;
+    int64_t counting =
+        2 * group->run_count * data->slots + 4 * group->rows.rows * data->layer_count;
     return group->rows.rows <= PP_MOST_PAIRED &&
            pairing_work(data, group) < scanning_work(data, group) + counting;
 }
@@ -141,7 +154,8 @@ static int64_t next_contender(const pp_search *search, const pp_feature *feature
     int least = INT32_MAX;
     for (int slot = 0; slot < search->small.count; slot++) {
         int own = feature->column[search->small.rows[slot]];
-        bool refused = (PP_MAX(right[slot * PP_LANES], left[slot * PP_LANES]) < cutoff) | (own < *code);
+        bool refused =
+            (PP_MAX(right[slot * PP_LANES], left[slot * PP_LANES]) < cutoff) | (own < *code);
         least = PP_MIN(least, refused << 16 | own << 8 | slot);
     }
     *code = least >> 8;
@@ -157,10 +171,13 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     feature_gains gains = gains_of(search, feature);
     int first_value = feature->kind == PP_NUMBER_OR_MISSING;
 
+    /* Residue alone cannot give a category such a gain. */
+    bool surely_real = feature->kind == PP_CATEGORY && cutoff > PP_TIE;
+
     int code = first_value;
     int64_t slot;
     while ((slot = next_contender(search, feature, gains, cutoff, &code)) >= 0) {
-        int present = search->group->paired ? code : lowest_code(column, rows, code);
+        int present = search->group->paired || surely_real ? code : lowest_code(column, rows, code);
         if (present == code) break;
         code = present;
     }
@@ -169,7 +186,7 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     *split = (pp_split){.feature = index, .code = code, .next_code = -1};
     int low = code;
     if (feature->kind == PP_CATEGORY) {
-        if (column[pp_first_row(rows->words[0])] == code && lowest_code(column, rows, 0) == code &&
+        if (!surely_real && lowest_code(column, rows, 0) == code &&
             lowest_code(column, rows, code + 1) == PP_CODES)
             return false;
     } else {
@@ -187,41 +204,32 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     return true;
 }
 
-static double best_narrow_gain(const pp_search *search) {
-    double lanes[PP_LANES], best = -1;
-    for (int lane = 0; lane < PP_LANES; lane++) lanes[lane] = -1;
-    for (int64_t i = 0; i < search->data->layer_count * PP_LANES; i += PP_LANES)
-        for (int lane = 0; lane < PP_LANES; lane++)
-            lanes[lane] = PP_MAX(lanes[lane], search->peaks[i + lane]);
-    for (int lane = 0; lane < PP_LANES; lane++) best = PP_MAX(best, lanes[lane]);
-    
-    return best;
-}
-
 bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
     const pp_dataset *data = search->data;
     search->group = group;
     describe_classes(search);
     if (group->paired) search_by_pairs(search);
     else search_by_histograms(search);
-    double best = best_narrow_gain(search);
-if (data->wide_count) best = pp_wide_search(&search->wide, group, best);
+    double best = search->kernels->highest(search->peaks, data->layer_count);
+    if (data->wide_count)
+        best = pp_wide_search(&search->wide, group, best,
+                              search->peaks + data->layer_count * PP_LANES);
     if (search->tally->team->interrupted) return false;
 
     /* A test that gains nothing may still open the way for the next one, as in XOR. */
-    
     if (best <= PP_TIE && group->depth + 1 >= search->settings->max_depth) return false;
     double cutoff = best <= PP_TIE ? -PP_TIE : best - PP_TIE;
     for (int32_t index = 0; index < data->source.features; index++) {
-        const pp_feature *feature = &data->features[index];
-        if (feature->ranked) {
-            if (search->wide.peaks[feature->place] >= cutoff &&
-                pp_wide_choose(&search->wide, index, cutoff, split))
-                return true;
-        } else if (feature->codes > 1 && search->peaks[feature->place] >= cutoff &&
-                   choose_narrow(search, index, cutoff, split)) {
+        double first = index;
+        if (best > PP_TIE) /* otherwise every feature contends, and most calls would be wasted */
+            first = search->kernels->first_reaching(search->peaks, search->features_by_place,
+                                                    search->peak_slots, cutoff, first);
+        if (isinf(first)) break;
+        const pp_feature *feature = &data->features[index = (int32_t)first];
+        if (feature->codes < 2 || search->peaks[feature->place] < cutoff) continue;
+        if (feature->ranked ? pp_wide_choose(&search->wide, index, cutoff, split)
+                            : choose_narrow(search, index, cutoff, split))
             return true;
-        }
     }
     return false;
 }

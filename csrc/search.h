@@ -13,8 +13,10 @@ typedef struct {
     const pp_settings *settings;
     pp_tally *tally;
     pp_wide wide;
-    double *gains;             /* of every narrow test */
-    double *peaks;             /* the best of each narrow feature, by place */
+    double *gains; /* of every narrow test */
+    double *peaks; /* the best of each feature, by place */
+    double *features_by_place;
+    int64_t peak_slots;
     double *ones, *row_counts; /* only when leaves need more than one row */
     int64_t layers_per_task;
 

@@ -6,10 +6,10 @@ void pp_tally_init(pp_tally *tally, const pp_dataset *data, pp_team *team, pp_ar
         .data = data,
         .kernels = pp_kernels_of(team->control),
         .team = team,
-        .requests = PP_NEW(arena, pp_request, requests),
-        .chunks = PP_NEW(arena, pp_chunk, 2 * data->word_count / PP_GATHER_WORDS + requests),
-        .rows = PP_NEW(arena, uint32_t, data->rows),
-        .weights = PP_NEW(arena, double, data->rows),
+        .requests = PP_NEW(arena, requests, pp_request),
+        .chunks = PP_NEW(arena, 2 * data->word_count / PP_GATHER_WORDS + requests, pp_chunk),
+        .rows = PP_NEW(arena, data->rows, uint32_t),
+        .weights = PP_NEW(arena, data->rows, double),
     };
 }
 

@@ -43,7 +43,8 @@ static bool all_rows_alike(const pp_dataset *data, const pp_rows *rows) {
     int64_t first = pp_first_row(rows->words[0]);
     for (int64_t i = rows->word_count - 1; i >= 0; i--)
         for (pp_word word = rows->words[i]; word.bits; word.bits &= word.bits - 1)
-            for (const pp_panel *panel = data->panels; panel < data->panels + data->panel_count; panel++)
+            for (const pp_panel *panel = data->panels; panel < data->panels + data->panel_count;
+                 panel++)
                 if (panel->rows[pp_first_row(word)] != panel->rows[first]) return false;
     return true;
 }
@@ -289,9 +290,9 @@ void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
                         (size_t)(data->word_count + 1) * sizeof(pp_word);
     grower->groups = (pp_pool){arena, group_size, NULL};
     grower->histograms = (pp_pool){arena, (size_t)data->slots * PP_LANES * sizeof(double), NULL};
-    grower->recounted = PP_NEW(arena, pp_run *, 2 * data->classes);
-    grower->wrong = PP_NEW(arena, uint64_t, data->word_count);
-    grower->wrong_rows = PP_NEW(arena, int64_t, data->classes);
+    grower->recounted = PP_NEW(arena, 2 * data->classes, pp_run *);
+    grower->wrong = PP_NEW(arena, data->word_count, uint64_t);
+    grower->wrong_rows = PP_NEW(arena, data->classes, int64_t);
     pp_search_init(&grower->search, tally, root, weighting, settings, arena);
 }
 

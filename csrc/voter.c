@@ -4,8 +4,8 @@
 
 #include "sort.h"
 
-/* A circuit pays for every node and a walk for one path, so only small trees gain from one. */
-enum { CIRCUIT_MEAN_NODES = 160, CIRCUIT_NODES = 1 << 20 };
+/* Beyond these, a circuit's masks outgrow the cache, or it would surely lose to walking. */
+enum { CIRCUIT_NODES = 1 << 20, CIRCUIT_MEAN_NODES = 4096 };
 
 static pp_step step_of(const pp_node *node, int32_t position, int32_t root) {
     int32_t left = root + node->first, right = left + 1;
@@ -24,12 +24,14 @@ static pp_step step_of(const pp_node *node, int32_t position, int32_t root) {
 static void lay_out_steps(pp_voter *self, const pp_forest *forest, int32_t *column_of) {
     const pp_node *node = forest->nodes;
     for (int32_t tree = 0, position = 0; tree < forest->tree_count; tree++) {
+        int32_t deepest = 0;
         self->labels[position] = 0;
         int32_t root = self->roots[tree] = ++position;
         self->alphas[tree] = forest->trees[tree].alpha;
         for (; position < root + forest->trees[tree].nodes; position++, node++) {
             self->steps[position] = step_of(node, position, root);
             self->labels[position] = node->label;
+            deepest = PP_MAX(deepest, node->depth);
             if (node->test == PP_LEAF) continue;
             if (column_of[node->feature] < 0) {
                 column_of[node->feature] = (int32_t)self->column_count;
@@ -37,6 +39,7 @@ static void lay_out_steps(pp_voter *self, const pp_forest *forest, int32_t *colu
             }
             self->steps[position].column = column_of[node->feature];
         }
+        self->walk_steps += (int64_t)deepest + 1;
     }
     self->roots[forest->tree_count] = (int32_t)(forest->node_count + forest->tree_count + 1);
 }
@@ -115,16 +118,16 @@ static void build_circuit(pp_voter *self, const pp_forest *forest, pp_arena *scr
         largest = PP_MAX(largest, forest->trees[tree].nodes);
     pp_circuit *circuit = &self->circuit;
     *circuit = (pp_circuit){
-        .tests = PP_NEW(&self->arena, pp_interval, steps / 2),
-        .column_tests = PP_NEW(&self->arena, int32_t, self->column_count + 1),
-        .forks = PP_NEW(&self->arena, pp_fork, steps / 2),
-        .alphas = PP_NEW(&self->arena, double, steps / 2),
-        .class_votes = PP_NEW(&self->arena, int32_t, self->classes + 1),
+        .tests = PP_NEW(&self->arena, steps / 2, pp_interval),
+        .column_tests = PP_NEW(&self->arena, self->column_count + 1, int32_t),
+        .forks = PP_NEW(&self->arena, steps / 2, pp_fork),
+        .alphas = PP_NEW(&self->arena, steps / 2, double),
+        .class_votes = PP_NEW(&self->arena, self->classes + 1, int32_t),
         .first_vote = (int32_t)largest / 2 + 1,
     };
-    int32_t *mask_of = PP_NEW(scratch, int32_t, steps), *test_of = PP_NEW(scratch, int32_t, steps);
-    int32_t *by_class = PP_NEW(scratch, int32_t, 2 * self->classes);
-    pp_keyed *order = PP_NEW(scratch, pp_keyed, steps);
+    int32_t *mask_of = PP_NEW(scratch, steps, int32_t), *test_of = PP_NEW(scratch, steps, int32_t);
+    int32_t *by_class = PP_NEW(scratch, 2 * self->classes, int32_t);
+    pp_keyed *order = PP_NEW(scratch, steps, pp_keyed);
     if (self->arena.failed || scratch->failed) return;
     circuit->column_tests[0] = circuit->class_votes[0] = 0;
     number_votes(self, mask_of, by_class, by_class + self->classes);
@@ -132,25 +135,26 @@ static void build_circuit(pp_voter *self, const pp_forest *forest, pp_arena *scr
     wire_forks(self, mask_of, test_of);
 }
 
-pp_status pp_voter_create(const pp_forest *forest, int32_t classes, pp_voter **voter_out) {
+pp_status pp_voter_create(const pp_forest *forest, int32_t classes, int for_many_rows,
+                          pp_voter **voter_out) {
     pp_voter *self = calloc(1, sizeof *self);
     if (!self) return PP_NO_MEMORY;
     int64_t nodes = forest->node_count, trees = forest->tree_count, features = 0;
     for (int64_t i = 0; i < nodes; i++) features = PP_MAX(features, forest->nodes[i].feature + 1);
 
     pp_arena scratch = {.failed = false};
-    int32_t *column_of = PP_NEW(&scratch, int32_t, features);
+    int32_t *column_of = PP_NEW(&scratch, features, int32_t);
     self->classes = classes;
     self->tree_count = trees;
-    self->features = PP_NEW(&self->arena, int32_t, PP_MIN(features, nodes));
-    self->steps = PP_NEW(&self->arena, pp_step, nodes + trees);
-    self->labels = PP_NEW(&self->arena, int32_t, nodes + trees);
-    self->roots = PP_NEW(&self->arena, int32_t, trees + 1);
-    self->alphas = PP_NEW(&self->arena, double, trees);
+    self->features = PP_NEW(&self->arena, PP_MIN(features, nodes), int32_t);
+    self->steps = PP_NEW(&self->arena, nodes + trees, pp_step);
+    self->labels = PP_NEW(&self->arena, nodes + trees, int32_t);
+    self->roots = PP_NEW(&self->arena, trees + 1, int32_t);
+    self->alphas = PP_NEW(&self->arena, trees, double);
     if (!self->arena.failed && !scratch.failed) {
         memset(column_of, -1, (size_t)features * sizeof *column_of);
         lay_out_steps(self, forest, column_of);
-        if (nodes <= PP_MIN(CIRCUIT_MEAN_NODES * trees, CIRCUIT_NODES))
+        if (for_many_rows && nodes <= PP_MIN(CIRCUIT_MEAN_NODES * trees, CIRCUIT_NODES))
             build_circuit(self, forest, &scratch);
     }
     bool failed = self->arena.failed || scratch.failed;

@@ -1,8 +1,8 @@
 /* A forest arranged for prediction, in two forms.
  *
- * Steps let a row walk down each tree. For shallow trees, a circuit is several times faster: each
- * distinct test is evaluated once for a block of rows, as a mask; forks combine those masks into
- * the rows on which a tree votes for a class; and each class adds up its own votes. */
+ * Steps let a row walk down each tree. With few distinct tests, a circuit is many times faster:
+ * each distinct test is evaluated once for a block of rows, as a mask; forks combine those masks
+ * into the rows on which a tree votes for a class; and each class adds up its own votes. */
 #ifndef PP_VOTER_H
 #define PP_VOTER_H
 
@@ -23,12 +23,13 @@ struct pp_voter {
     pp_arena arena;
     int32_t classes;
     int64_t tree_count, column_count;
-    int32_t *features; /* the feature in each column; only those that some test reads */
-    pp_step *steps;    /* node i of tree t is step i + t + 1, which puts left children on evens */
-    int32_t *labels;   /* of each step */
+    int64_t walk_steps; /* the most that a row takes through all the trees */
+    int32_t *features;  /* the feature in each column; only those that some test reads */
+    pp_step *steps;     /* node i of tree t is step i + t + 1, which puts left children on evens */
+    int32_t *labels;    /* of each step */
     int32_t *roots;
     double *alphas;
-    pp_circuit circuit; /* no masks if the trees are too large for one */
+    pp_circuit circuit; /* no masks if there is none */
 };
 
 #endif

@@ -125,20 +125,26 @@ static void sweep_categories(const pp_wide *wide, bool two_classes, const pp_ran
         double spread = spread_of(wide, two_classes, &own), balance = balance_of(wide, &own);
         if (spread >= best->bar * balance && balance > 0)
             offer(wide, best, spread / balance, end - 1, end - start);
-        for (int64_t row = start; row < end; row++) sums[wide->data->word_labels[order[row].row / PP_WORD]] = 0;
-own = (side){.class_sums = sums};
+        for (int64_t row = start; row < end; row++)
+            sums[wide->data->word_labels[order[row].row / PP_WORD]] = 0;
+        own = (side){.class_sums = sums};
     }
 }
 
-static const pp_ranked *order_of(const pp_wide *wide, int64_t place) {
-    if (wide->group->depth == 0) return wide->root_orders[place];
-    return wide->orders + place * wide->root_rows + wide->group->first_ranked;
+/* Among the wide features. */
+static int64_t position_of(const pp_wide *wide, const pp_feature *feature) {
+    return feature->place - wide->data->layer_count * PP_LANES;
+}
+
+static const pp_ranked *order_of(const pp_wide *wide, int64_t position) {
+    if (wide->group->depth == 0) return wide->root_orders[position];
+    return wide->orders + position * wide->root_rows + wide->group->first_ranked;
 }
 
 /* Fills best[0] for the tests that send NaN right and best[1] for those that send it left.
  * Returns how many of the node's rows are not NaN. */
 static int64_t sweep(const pp_wide *wide, const pp_feature *feature, int worker, finder best[2]) {
-    const pp_ranked *order = order_of(wide, feature->place);
+    const pp_ranked *order = order_of(wide, position_of(wide, feature));
     double *sums = wide->workspaces[worker].class_sums;
     bool two_classes = wide->group->run_count == 2;
     int64_t rows = wide->group->rows.rows, known = rows;
@@ -146,7 +152,8 @@ static int64_t sweep(const pp_wide *wide, const pp_feature *feature, int worker,
         sweep_categories(wide, two_classes, order, sums, best);
         return rows;
     }
-    while (feature->kind == PP_NUMBER_OR_MISSING && known > 0 && order[known - 1].code == 0) known--;
+    while (feature->kind == PP_NUMBER_OR_MISSING && known > 0 && order[known - 1].code == 0)
+        known--;
     for (int missing_left = 0; missing_left <= (known < rows); missing_left++) {
         int64_t count = missing_left ? known : rows;
         finder *own = &best[missing_left];
@@ -156,15 +163,16 @@ static int64_t sweep(const pp_wide *wide, const pp_feature *feature, int worker,
     return known;
 }
 
-/* A test that an earlier feature already beats is of no interest, however the threads divide them. */
-static void find_peak(void *job, int64_t place, int worker) {
+/* A test that an earlier feature already beats is of no interest, however the threads divide them.
+ */
+static void find_peak(void *job, int64_t position, int worker) {
     pp_wide *wide = job;
     double *leading = &wide->workspaces[worker].leading;
     finder start = {.bar = *leading - 2 * PP_TIE, .gain = -1, .last_left = -1};
     finder best[2] = {start, start};
-    sweep(wide, &wide->data->features[wide->data->wide[place]], worker, best);
-    wide->peaks[place] = PP_MAX(best[0].gain, best[1].gain);
-    *leading = PP_MAX(*leading, wide->peaks[place]);
+    sweep(wide, &wide->data->features[wide->data->wide[position]], worker, best);
+    wide->peaks[position] = PP_MAX(best[0].gain, best[1].gain);
+    *leading = PP_MAX(*leading, wide->peaks[position]);
 }
 
 static void describe_classes(pp_wide *wide) {
@@ -189,11 +197,13 @@ static void describe_classes(pp_wide *wide) {
     }
 }
 
-double pp_wide_search(pp_wide *wide, const pp_group *group, double leading) {
+double pp_wide_search(pp_wide *wide, const pp_group *group, double leading, double *peaks_out) {
+    wide->peaks = peaks_out;
     int64_t count = wide->data->wide_count;
     wide->group = group;
     describe_classes(wide);
-    for (int worker = 0; worker < wide->workers; worker++) wide->workspaces[worker].leading = leading;
+    for (int worker = 0; worker < wide->workers; worker++)
+        wide->workspaces[worker].leading = leading;
     pp_team_run(wide->team, find_peak, wide, count, 6 * count * group->rows.rows, wide->workers);
     for (int worker = 0; worker < wide->workers; worker++)
         leading = PP_MAX(leading, wide->workspaces[worker].leading);
@@ -202,7 +212,7 @@ double pp_wide_search(pp_wide *wide, const pp_group *group, double leading) {
 
 bool pp_wide_choose(pp_wide *wide, int32_t index, double cutoff, pp_split *split) {
     const pp_feature *feature = &wide->data->features[index];
-    const pp_ranked *order = order_of(wide, feature->place);
+    const pp_ranked *order = order_of(wide, position_of(wide, feature));
     finder start = {.wants_first = true, .bar = cutoff, .last_left = -1}, first[2] = {start, start};
     int64_t rows = wide->group->rows.rows, known = sweep(wide, feature, 0, first);
     bool missing_left = first[1].last_left >= 0 &&
@@ -230,12 +240,12 @@ typedef struct {
     pp_code_range test;
 } partition_job;
 
-static void partition_feature(void *job, int64_t place, int worker) {
+static void partition_feature(void *job, int64_t position, int worker) {
     const partition_job *self = job;
     const pp_wide *wide = self->wide;
     pp_code_range test = self->test;
-    const pp_ranked *order = order_of(wide, place);
-    pp_ranked *left = wide->orders + place * wide->root_rows + wide->group->first_ranked;
+    const pp_ranked *order = order_of(wide, position);
+    pp_ranked *left = wide->orders + position * wide->root_rows + wide->group->first_ranked;
     pp_ranked *right = wide->workspaces[worker].right_rows;
     int64_t rows = wide->group->rows.rows, left_rows = 0;
     for (int64_t i = 0; i < rows; i++) {
@@ -258,17 +268,17 @@ void pp_wide_partition(pp_wide *wide, const pp_group *group, pp_code_range test)
 static void order_root(pp_wide *wide, const pp_group *root, pp_arena *arena) {
     const pp_dataset *data = wide->data;
     memset(wide->sides, 0, (size_t)pp_row_capacity(data));
-    for (int64_t place = 0; place < data->wide_count; place++)
-        wide->root_orders[place] = data->features[data->wide[place]].ranked;
+    for (int64_t position = 0; position < data->wide_count; position++)
+        wide->root_orders[position] = data->features[data->wide[position]].ranked;
     if (wide->root_rows == data->rows) return;
 
     for (int64_t i = 0; i < root->rows.word_count; i++)
         for (pp_word word = root->rows.words[i]; word.bits; word.bits &= word.bits - 1)
             wide->sides[pp_first_row(word)] = 1;
-    pp_ranked *kept = PP_NEW(arena, pp_ranked, data->wide_count * wide->root_rows);
-    for (int64_t place = 0; kept && place < data->wide_count; place++) {
-        const pp_ranked *all = wide->root_orders[place];
-        wide->root_orders[place] = kept;
+    pp_ranked *kept = PP_NEW(arena, data->wide_count * wide->root_rows, pp_ranked);
+    for (int64_t position = 0; kept && position < data->wide_count; position++) {
+        const pp_ranked *all = wide->root_orders[position];
+        wide->root_orders[position] = kept;
         for (int64_t i = 0; i < data->rows; i++)
             if (wide->sides[all[i].row]) *kept++ = all[i];
     }
@@ -287,16 +297,16 @@ void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
         .workers = (int)PP_MIN(pp_thread_limit(team->control), count),
     };
     if (count == 0) return;
-    wide->root_orders = PP_NEW(arena, const pp_ranked *, count);
-    wide->orders = PP_NEW(arena, pp_ranked, settings->max_depth > 1 ? count * rows : 0);
-    wide->sides = PP_NEW(arena, uint8_t, pp_row_capacity(data));
-    wide->peaks = PP_NEW(arena, double, count);
-    wide->classes = PP_NEW(arena, pp_wide_class, data->classes);
-    wide->workspaces = PP_NEW(arena, pp_wide_workspace, wide->workers);
+    wide->root_orders = PP_NEW(arena, count, const pp_ranked *);
+    wide->orders = PP_NEW(arena, settings->max_depth > 1 ? count * rows : 0, pp_ranked);
+    wide->sides = PP_NEW(arena, pp_row_capacity(data), uint8_t);
+
+    wide->classes = PP_NEW(arena, data->classes, pp_wide_class);
+    wide->workspaces = PP_NEW(arena, wide->workers, pp_wide_workspace);
     for (int worker = 0; wide->workspaces && worker < wide->workers; worker++)
         wide->workspaces[worker] = (pp_wide_workspace){
-            .class_sums = PP_NEW(arena, double, 2 * data->classes),
-            .right_rows = PP_NEW(arena, pp_ranked, settings->max_depth > 1 ? rows : 0),
+            .class_sums = PP_NEW(arena, 2 * data->classes, double),
+            .right_rows = PP_NEW(arena, settings->max_depth > 1 ? rows : 0, pp_ranked),
         };
     if (!arena->failed) order_root(wide, root, arena);
 }

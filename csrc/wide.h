@@ -7,11 +7,11 @@
 
 typedef struct {
     double factor; /* from a row's weight to the node's scale */
-    double pull; /* what a unit of that weight adds to a side's overlap */
+    double pull;   /* what a unit of that weight adds to a side's overlap */
 } pp_wide_class;
 
 typedef struct {
-    double leading; /* the best gain that this worker knows of */
+    double leading;     /* the best gain that this worker knows of */
     double *class_sums; /* of two sides */
     pp_ranked *right_rows;
 } pp_wide_workspace;
@@ -24,20 +24,22 @@ typedef struct {
     const pp_ranked **root_orders;
     pp_ranked *orders; /* below the root: wide features x root_rows */
     uint8_t *sides;    /* a column that says which rows a wide feature's test sends left */
-    double *peaks;     /* each wide feature's best gain in the node, or -1 if it is out of the running */
+
     pp_wide_workspace *workspaces;
     int workers;
 
     const pp_group *group; /* the node in hand, and its classes by label */
     pp_wide_class *classes;
+    double *peaks;
     double weight, purity;
 } pp_wide;
 
 void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
                   const pp_weighting *weighting, const pp_settings *settings, pp_team *team,
                   pp_arena *arena);
-/* Fills `peaks`, and returns the best gain, which is at least `leading`. */
-double pp_wide_search(pp_wide *wide, const pp_group *group, double leading);
+/* Returns the best gain, at least `leading`. A feature's peak is its own best, or -1 if that is out
+ * of the running. */
+double pp_wide_search(pp_wide *wide, const pp_group *group, double leading, double *peaks_out);
 /* In the node searched last, the feature's first test with a gain of at least `cutoff`. */
 bool pp_wide_choose(pp_wide *wide, int32_t feature, double cutoff, pp_split *split_out);
 /* Moves the rows that pass `test` to the front of the node's part of every order. */

@@ -34,16 +34,14 @@ INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
     return bits;
 }
 
-INLINE uint64_t values_between(const double *values, double low, double high) {
+INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out) {
     uint64_t bits = 0;
     UNROLLED
-    for (int i = 0; i < PP_WORD; i += WIDTH) {
-        vector x = *(const vector *)(values + i);
-        __m256d inside = _mm256_and_pd(_mm256_cmp_pd(x, splat(low), _CMP_GE_OQ),
-                                       _mm256_cmp_pd(x, splat(high), _CMP_LE_OQ));
-        bits |= (uint64_t)_mm256_movemask_pd(inside) << i;
-    }
-    return bits;
+    for (int i = 0; i < PP_WORD; i += WIDTH)
+        bits |=
+            (uint64_t)_mm256_movemask_pd((vector)relate(*(const vector *)(values + i), to, bound))
+            << i;
+    *bits_out = bits;
 }
 
 #include "all.h"

@@ -27,15 +27,15 @@ INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
     return _mm512_cmple_epu8_mask(above, _mm512_set1_epi8((char)(high - low)));
 }
 
-INLINE uint64_t values_between(const double *values, double low, double high) {
-    uint64_t bits = 0;
+INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out) {
     UNROLLED
-    for (int i = 0; i < PP_WORD; i += WIDTH) {
-        vector x = *(const vector *)(values + i);
-        __mmask8 above = _mm512_cmp_pd_mask(x, splat(low), _CMP_GE_OQ);
-        bits |= (uint64_t)_mm512_mask_cmp_pd_mask(above, x, splat(high), _CMP_LE_OQ) << i;
+    for (int i = 0; i < PP_WORD / WIDTH; i++) {
+        vector x = ((const vector *)values)[i];
+        __mmask8 bits = to == AT_MOST ? _mm512_cmp_pd_mask(bound, x, _CMP_GE_OQ)
+                        : to == EQUAL ? _mm512_cmp_pd_mask(bound, x, _CMP_EQ_OQ)
+                                      : _mm512_cmp_pd_mask(bound, x, _CMP_LE_OQ);
+        ((volatile uint8_t *)bits_out)[i] = bits; /* or the compiler slowly merges the stores */
     }
-    return bits;
 }
 
 #define HAS_LIST_ROWS

@@ -64,6 +64,31 @@ INLINE void find_peaks(const double *gains, int64_t slots, double *peaks) {
     }
 }
 
+INLINE double largest_lane(vector lanes) {
+    double values[WIDTH];
+    memcpy(values, &lanes, sizeof values);
+    UNROLLED
+    for (int half = WIDTH / 2; half > 0; half /= 2) UNROLLED
+    for (int i = 0; i < half; i++) values[i] = PP_MAX(values[i], values[i + half]);
+    return values[0];
+}
+
+KERNEL double highest(const double *gains, int64_t slots) {
+    vector best = splat(-1);
+    for (int64_t i = 0; i < slots * PARTS; i++) best = larger(best, ((const vector *)gains)[i]);
+    return largest_lane(best);
+}
+
+KERNEL double first_reaching(const double *gains, const double *ranks, int64_t slots, double cutoff,
+                             double from) {
+    vector none = splat(-INFINITY), first = none;
+    for (int64_t i = 0; i < slots * PARTS; i++) {
+        vector rank = ((const vector *)ranks)[i], negated = choose(rank >= from, -rank, none);
+        first = larger(first, choose(((const vector *)gains)[i] >= cutoff, negated, none));
+    }
+    return -largest_lane(first);
+}
+
 KERNEL void scan_layers(const pp_mixture *shared_node, const pp_layer *layers, int64_t count,
                         double *gains, double *peaks) {
     const pp_mixture node = *shared_node;

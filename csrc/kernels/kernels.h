@@ -118,8 +118,14 @@ typedef struct {
     void (*pair_panel)(const pp_mixture *node, const pp_small_node *small, const pp_panel *panel,
                        double *gains_out, double *peaks_out);
 
-    void (*test_block)(const double *values, const pp_interval *intervals, int64_t count,
-                       pp_block_mask *masks_out);
+    /* The largest of `slots` slots of gains, or -1. */
+    double (*highest)(const double *gains, int64_t slots);
+    /* The least of the ranks from `from` up whose gain reaches the cutoff, or infinity. */
+    double (*first_reaching)(const double *gains, const double *ranks, int64_t slots, double cutoff,
+                             double from);
+
+    void (*test_block)(const double *values, int first_word, int64_t words,
+                       const pp_interval *intervals, int64_t count, pp_block_mask *masks_out);
     void (*fork_block)(const pp_fork *forks, int64_t count, pp_block_mask *masks_inout);
     void (*vote_block)(const pp_block_mask *masks, const double *alphas, int64_t count,
                        double *votes_inout);

@@ -37,15 +37,13 @@ INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
     return bits;
 }
 
-INLINE uint64_t values_between(const double *values, double low, double high) {
+INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out) {
     typedef uint64_t words __attribute__((vector_size(16)));
     words bits = {0};
     UNROLLED
-    for (int i = PP_WORD - WIDTH; i >= 0; i -= WIDTH) {
-        vector x = *(const vector *)(values + i);
-        bits = (bits << WIDTH) - ((words)(x >= low) & (words)(x <= high));
-    }
-    return bits[0] | bits[1] << 1;
+    for (int i = 0; i < PP_WORD; i += WIDTH)
+        bits |= (words)relate(*(const vector *)(values + i), to, bound) & (words){1, 2} << i;
+    *bits_out = bits[0] | bits[1];
 }
 
 #include "all.h"

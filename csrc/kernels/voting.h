@@ -1,11 +1,21 @@
 /* Prediction for a block of rows. */
 
-KERNEL void test_block(const double *values, const pp_interval *intervals, int64_t count,
-                       pp_block_mask *masks) {
-    for (int word = 0; word < PP_BLOCK_WORDS; word++)
-        for (int64_t i = 0; i < count; i++)
-            masks[i].words[word] =
-                values_between(values + word * PP_WORD, intervals[i].low, intervals[i].high);
+INLINE void compare_words(const double *values, int64_t words, relation to, double bound,
+                          uint64_t *bits) {
+    for (int64_t word = 0; word < words; word++)
+        compare_values(values + word * PP_WORD, to, splat(bound), bits + word);
+}
+
+/* An interval is a single value or is open at one end, so one comparison does. */
+KERNEL void test_block(const double *values, int first_word, int64_t words,
+                       const pp_interval *intervals, int64_t count, pp_block_mask *masks) {
+    for (int64_t i = 0; i < count; i++) {
+        pp_interval test = intervals[i];
+        uint64_t *bits = masks[i].words + first_word;
+        if (test.low == test.high) compare_words(values, words, EQUAL, test.low, bits);
+        else if (test.low == -INFINITY) compare_words(values, words, AT_MOST, test.high, bits);
+        else compare_words(values, words, AT_LEAST, test.low, bits);
+    }
 }
 
 /* A fork empties its source, so that the next tree finds the masks of inner nodes clear. */
@@ -42,10 +52,12 @@ KERNEL void vote_block(const pp_block_mask *masks, const double *alphas, int64_t
     }
 }
 
+enum { TOGETHER = 12 };
+
 /* Several rows descend together, without branches, so that their memory accesses overlap. */
 INLINE void walk_together(const pp_step *steps, int32_t root, const double *values, int64_t stride,
                           int rows, int32_t *leaves) {
-    int32_t at[8], moved;
+    int32_t at[TOGETHER], moved;
     UNROLLED
     for (int row = 0; row < rows; row++) at[row] = root;
     do {
@@ -66,8 +78,8 @@ INLINE void walk_together(const pp_step *steps, int32_t root, const double *valu
 KERNEL void walk(const pp_step *steps, int32_t root, const double *values, int64_t stride,
                  int64_t rows, int32_t *leaves) {
     int64_t row = 0;
-    for (; row + 8 <= rows; row += 8)
-        walk_together(steps, root, values + row, stride, 8, leaves + row);
+    for (; row + TOGETHER <= rows; row += TOGETHER)
+        walk_together(steps, root, values + row, stride, TOGETHER, leaves + row);
     for (; row < rows; row++) walk_together(steps, root, values + row, stride, 1, leaves + row);
 }
 

@@ -16,6 +16,7 @@ from platform_plugins.core.threads import thread_count
 Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugins.h describes
 
 _BATCH_CELLS = 1 << 22
+_FEW_ROWS = 16  # these, and a row for each node of a tree, do not repay a voter for many
 
 
 class Test(IntEnum):
@@ -107,7 +108,7 @@ class Forest:
         leaves = np.empty((len(self.trees), X.shape[1]), np.int32)
         matrix, control = self._prepare(X, n_jobs)
         control.check(
-            lib.pp_find_leaves(self._voter, matrix.struct, control.struct, pointer(leaves))
+            lib.pp_find_leaves(self._voter(False), matrix.struct, control.struct, pointer(leaves))
         )
         return leaves
 
@@ -146,10 +147,15 @@ class Forest:
         return new("pp_forest *", (*map(pointer, arrays), *map(len, arrays)))
 
     @cached_property
-    def _voter(self) -> Any:
-        voter = new("pp_voter **")
-        check(lib.pp_voter_create(self._struct, len(self.trained), voter))
-        return owned(voter[0], lib.pp_voter_free)
+    def _voters(self) -> dict[bool, Any]:
+        return {}
+
+    def _voter(self, for_many_rows: bool) -> Any:
+        if for_many_rows not in self._voters:
+            voter = new("pp_voter **")
+            check(lib.pp_voter_create(self._struct, len(self.trained), for_many_rows, voter))
+            self._voters[for_many_rows] = owned(voter[0], lib.pp_voter_free)
+        return self._voters[for_many_rows]
 
     def _prepare(self, X: Numbers, n_jobs: int | None) -> tuple[Matrix, Control]:
         if X.ndim != 2 or len(X) != self.feature_count:
@@ -180,7 +186,8 @@ class Forest:
             raise ValueError(f"votes must be samples x classes, not {votes.shape}")
         matrix, control = self._prepare(X, n_jobs)
         outputs = pointer(votes), pointer(shares), pointer(labels)
-        control.check(lib.pp_vote(self._voter, matrix.struct, total, control.struct, *outputs))
+        voter = self._voter(X.shape[1] > _FEW_ROWS + len(self.nodes) // len(self.trees))
+        control.check(lib.pp_vote(voter, matrix.struct, total, control.struct, *outputs))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from platform_plugins.core._native import ffi, lib
 from platform_plugins.errors import InputError
 
-__all__ = ["Control", "Matrix", "check", "copy_out", "lib", "new", "owned", "pointer"]
+__all__ = ["Control", "Matrix", "check", "lib", "new", "owned", "pointer", "records"]
 
 new = ffi.new
 
@@ -59,9 +59,10 @@ def check(status: int) -> None:
         raise KeyboardInterrupt
 
 
-def copy_out(address: Any, count: int, dtype: np.dtype[np.void]) -> NDArray[np.void]:
-    """A read-only copy of records that the core owns."""
-    return np.frombuffer(ffi.buffer(address, count * dtype.itemsize)[:], dtype)
+def records(address: Any, count: int, dtype: np.dtype[np.void], *, take: bool) -> NDArray[np.void]:
+    """The core's records, read-only: a copy, or the very memory if the core has given it up."""
+    buffer = ffi.buffer(owned(address, lib.pp_free) if take else address, count * dtype.itemsize)
+    return np.frombuffer(memoryview(buffer).toreadonly() if take else buffer[:], dtype)
 
 
 def owned(address: Any, free: Callable[[Any], None]) -> Any:

@@ -16,11 +16,11 @@ from platform_plugins.core.native import (
     Control,
     Matrix,
     check,
-    copy_out,
     lib,
     new,
     owned,
     pointer,
+    records,
 )
 from platform_plugins.core.threads import thread_count
 from platform_plugins.limits import MAX_ROWS
@@ -99,24 +99,22 @@ class Booster:
         )
         self._struct = owned(booster[0], lib.pp_booster_free)
 
-    def boost(self, rounds: int) -> Forest:
-        """The forest once it has `rounds` trees, or has stopped early."""
+    def boost(self, rounds: int, *, last: bool = False) -> Forest:
+        """The forest at `rounds` trees or an early stop. Saying it is the `last` spares a copy."""
         grown, stop = new("pp_forest *"), new("pp_stop *")
         struct = self._struct
         del self._struct  # a booster that fails cannot go on
         self._control.check(lib.pp_boost(struct, rounds, grown, stop))
-        self._struct = struct
-        shares = copy_out(grown.shares, grown.share_count, SHARE)
+        if last:
+            lib.pp_booster_give_up_forest(struct)
+        else:
+            self._struct = struct
+        trees = records(grown.trees, grown.tree_count, TREE, take=last)
+        nodes = records(grown.nodes, grown.node_count, NODE, take=last)
+        shares = records(grown.shares, grown.share_count, SHARE, take=last)
         trained = np.zeros(self._data.problem.class_count, np.bool_)
         trained[shares["label"][: grown.trees[0].shares]] = True  # every class is in some leaf
-        return Forest(
-            copy_out(grown.trees, grown.tree_count, TREE),
-            copy_out(grown.nodes, grown.node_count, NODE),
-            shares,
-            len(self._data.problem.X),
-            trained,
-            Stop(stop[0]),
-        )
+        return Forest(trees, nodes, shares, len(self._data.problem.X), trained, Stop(stop[0]))
 
 
 def train_adaboost(
@@ -130,7 +128,9 @@ def train_adaboost(
 ) -> Forest:
     rounds, rate = checked.n_estimators(n_estimators), checked.learning_rate(learning_rate)
     depth = checked.whole_number("base_max_depth", base_max_depth)
-    return Booster(Encoded(problem, max_bins, n_jobs), depth, learning_rate=rate).boost(rounds)
+    return Booster(Encoded(problem, max_bins, n_jobs), depth, learning_rate=rate).boost(
+        rounds, last=True
+    )
 
 
 def train_tree(
@@ -148,6 +148,6 @@ def train_tree(
     split = checked.whole_number("min_samples_split", min_samples_split)
     leaf = checked.whole_number("min_samples_leaf", min_samples_leaf)
     data = Encoded(problem, max_bins, n_jobs)
-    grown = Booster(data, depth, min_samples_split=split, min_samples_leaf=leaf).boost(1)
+    grown = Booster(data, depth, min_samples_split=split, min_samples_leaf=leaf).boost(1, last=True)
     rows = len(problem.y) if problem.weights is None else int(np.count_nonzero(problem.weights))
     return Tree(**grown.__getstate__(), pseudo_weight=pseudo_count / rows)
