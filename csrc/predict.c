@@ -43,6 +43,7 @@ static void run_circuit(const prediction *self, const workspace *space, int64_t 
         memset(space->values + count, 0, (size_t)(words * PP_WORD - count) * sizeof(double));
         for (int64_t column = 0; column < voter->column_count; column++) {
             int32_t test = circuit->column_tests[column], end = circuit->column_tests[column + 1];
+
             self->kernels->read_values(X, voter->features[column], first + start, count,
                                        space->values);
             self->kernels->test_block(space->values, start / PP_WORD, words, circuit->tests + test,

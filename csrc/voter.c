@@ -21,7 +21,20 @@ static pp_step step_of(const pp_node *node, int32_t position, int32_t root) {
     }
 }
 
-static void lay_out_steps(pp_voter *self, const pp_forest *forest, int32_t *column_of) {
+/* Columns are in the features' order, in which they are most likely to lie in memory. */
+static void number_columns(pp_voter *self, const pp_forest *forest, int32_t *column_of,
+                           int64_t features) {
+    memset(column_of, 0, (size_t)features * sizeof *column_of);
+    for (int64_t i = 0; i < forest->node_count; i++)
+        if (forest->nodes[i].test != PP_LEAF) column_of[forest->nodes[i].feature] = 1;
+    for (int32_t feature = 0; feature < features; feature++) {
+        if (!column_of[feature]) continue;
+        column_of[feature] = (int32_t)self->column_count;
+        self->features[self->column_count++] = feature;
+    }
+}
+
+static void lay_out_steps(pp_voter *self, const pp_forest *forest, const int32_t *column_of) {
     const pp_node *node = forest->nodes;
     for (int32_t tree = 0, position = 0; tree < forest->tree_count; tree++) {
         int32_t deepest = 0;
@@ -32,12 +45,7 @@ static void lay_out_steps(pp_voter *self, const pp_forest *forest, int32_t *colu
             self->steps[position] = step_of(node, position, root);
             self->labels[position] = node->label;
             deepest = PP_MAX(deepest, node->depth);
-            if (node->test == PP_LEAF) continue;
-            if (column_of[node->feature] < 0) {
-                column_of[node->feature] = (int32_t)self->column_count;
-                self->features[self->column_count++] = node->feature;
-            }
-            self->steps[position].column = column_of[node->feature];
+            if (node->test != PP_LEAF) self->steps[position].column = column_of[node->feature];
         }
         self->walk_steps += (int64_t)deepest + 1;
     }
@@ -94,20 +102,23 @@ static void number_tests(pp_voter *self, int32_t *test_of, pp_keyed *order) {
     circuit->mask_count = circuit->first_test + tests;
 }
 
-static void wire_forks(pp_voter *self, int32_t *mask_of, const int32_t *test_of) {
+/* Level by level, so that a fork seldom waits for the one just before it. */
+static void wire_forks(pp_voter *self, int32_t *mask_of, const int32_t *test_of, int32_t *queue) {
     pp_circuit *circuit = &self->circuit;
     for (int32_t tree = 0; tree < self->tree_count; tree++) {
-        int32_t root = self->roots[tree], end = self->roots[tree + 1] - 1, inner = PP_EVERY_ROW;
-        if (end == root + 1)
+        int32_t root = queue[0] = self->roots[tree];
+        if (self->labels[root] >= 0) {
             circuit->forks[circuit->fork_count++] =
                 (pp_fork){PP_EVERY_ROW, PP_EVERY_ROW, mask_of[root], mask_of[root]};
-        for (int32_t step = root; step < end; step++)
-            if (self->labels[step] < 0) mask_of[step] = inner++;
-        for (int32_t step = root; step < end; step++) {
-            int32_t inside = self->steps[step].inside;
-            if (self->labels[step] < 0)
-                circuit->forks[circuit->fork_count++] =
-                    (pp_fork){mask_of[step], test_of[step], mask_of[inside], mask_of[inside ^ 1]};
+            continue;
+        }
+        /* An inner node's mask is its place in the queue, and the root's is PP_EVERY_ROW. */
+        for (int32_t next = 0, queued = 1; next < queued; next++) {
+            int32_t step = queue[next], inside = self->steps[step].inside;
+            for (int32_t child = inside & ~1; child <= (inside | 1); child++)
+                if (self->labels[child] < 0) queue[mask_of[child] = queued++] = child;
+            circuit->forks[circuit->fork_count++] =
+                (pp_fork){next, test_of[step], mask_of[inside], mask_of[inside ^ 1]};
         }
     }
 }
@@ -127,12 +138,13 @@ static void build_circuit(pp_voter *self, const pp_forest *forest, pp_arena *scr
     };
     int32_t *mask_of = PP_NEW(scratch, steps, int32_t), *test_of = PP_NEW(scratch, steps, int32_t);
     int32_t *by_class = PP_NEW(scratch, 2 * self->classes, int32_t);
+    int32_t *queue = PP_NEW(scratch, largest, int32_t);
     pp_keyed *order = PP_NEW(scratch, steps, pp_keyed);
     if (self->arena.failed || scratch->failed) return;
     circuit->column_tests[0] = circuit->class_votes[0] = 0;
     number_votes(self, mask_of, by_class, by_class + self->classes);
     number_tests(self, test_of, order);
-    wire_forks(self, mask_of, test_of);
+    wire_forks(self, mask_of, test_of, queue);
 }
 
 pp_status pp_voter_create(const pp_forest *forest, int32_t classes, int for_many_rows,
@@ -152,7 +164,7 @@ pp_status pp_voter_create(const pp_forest *forest, int32_t classes, int for_many
     self->roots = PP_NEW(&self->arena, trees + 1, int32_t);
     self->alphas = PP_NEW(&self->arena, trees, double);
     if (!self->arena.failed && !scratch.failed) {
-        memset(column_of, -1, (size_t)features * sizeof *column_of);
+        number_columns(self, forest, column_of, features);
         lay_out_steps(self, forest, column_of);
         if (for_many_rows && nodes <= PP_MIN(CIRCUIT_MEAN_NODES * trees, CIRCUIT_NODES))
             build_circuit(self, forest, &scratch);
