@@ -26,14 +26,15 @@ bool pp_team_interrupted(pp_team *team) {
     return team->interrupted;
 }
 
+/* A worker starts on its own part, whose memory it probably touched last time, and then helps. */
 static void take_tasks(pp_team *team, int worker) {
-    /* Neighbouring tasks touch neighbouring memory, so short ones are claimed in batches. */
-    int64_t batch = PP_MAX(1, team->tasks / (16 * team->workers));
-    for (int64_t first; (first = atomic_fetch_add(&team->next_task, batch)) < team->tasks;)
-        for (int64_t task = first; task < PP_MIN(first + batch, team->tasks); task++) {
+    for (int i = 0; i < team->workers; i++) {
+        pp_part *part = &team->parts[(worker + i) % team->workers];
+        for (int64_t task; (task = part->next++) < part->end;) {
             if (pp_team_interrupted(team)) return;
             team->task(team->job, task, worker);
         }
+    }
 }
 
 static void wait_past(pp_team *team, unsigned long long epoch) {
@@ -96,9 +97,12 @@ void pp_team_run(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t
     }
     team->task = task;
     team->job = job;
-    team->tasks = tasks;
+
     team->workers = workers;
-    team->next_task = 0;
+    for (int worker = 0; worker < workers; worker++) {
+        team->parts[worker].next = tasks * worker / workers;
+        team->parts[worker].end = tasks * (worker + 1) / workers;
+    }
     announce(team, 1);
     hire(team, workers - 1);
     take_tasks(team, 0);

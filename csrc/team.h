@@ -21,6 +21,12 @@ typedef struct {
     int worker;
 } pp_helper;
 
+typedef struct {
+    atomic_llong next;
+    int64_t end;
+    char own_cache_line[112];
+} pp_part;
+
 struct pp_team {
     const pp_control *control;
     pthread_t caller;
@@ -29,9 +35,7 @@ struct pp_team {
 
     pp_task *task;
     void *job;
-    int64_t tasks;
     int workers;
-    atomic_llong next_task;
     atomic_ullong epoch; /* odd while a job is open */
     atomic_int busy, asleep;
     atomic_bool dismissed;
@@ -40,6 +44,7 @@ struct pp_team {
     pthread_cond_t wake;
     int helper_count;
     pp_helper helpers[PP_MAX_THREADS];
+    pp_part parts[PP_MAX_THREADS];
 };
 
 static inline int pp_thread_limit(const pp_control *control) {
