@@ -60,9 +60,13 @@ void pp_tally_gather(pp_tally *tally, const double *weights) {
 static void count_panel(void *job, int64_t task, int worker) {
     (void)worker;
     const pp_tally *tally = job;
-    uint32_t panels = (uint32_t)tally->data->panel_count;
-    const pp_request *request = &tally->requests[(uint32_t)task / panels];
-    tally->kernels->count_panel(&tally->data->panels[(uint32_t)task % panels],
+    const pp_dataset *data = tally->data;
+    /* A thread keeps to its own rows or to its own part of the histograms, whichever is larger. */
+    bool by_panel = tally->request_count * data->slots > tally->listed;
+    int64_t inner_count = by_panel ? tally->request_count : data->panel_count;
+    int64_t outer = task / inner_count, inner = task % inner_count;
+    const pp_request *request = &tally->requests[by_panel ? inner : outer];
+    tally->kernels->count_panel(&data->panels[by_panel ? outer : inner],
                                 tally->rows + request->first, tally->weights + request->first,
                                 request->rows.rows, &request->destination, tally->team);
 }

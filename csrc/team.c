@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <time.h>
 
-enum { WORK_PER_THREAD = 40000, STACK_BYTES = 1 << 20 };
+enum { STACK_BYTES = 1 << 20 };
 
 static const double POLL_SECONDS = 0.05;
 /* Jobs come microseconds apart, much sooner than a sleeping thread would wake. */
@@ -83,14 +83,16 @@ static void announce(pp_team *team, unsigned steps) {
     pthread_mutex_unlock(&team->lock);
 }
 
-void pp_team_run(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t work,
-                 int most_workers) {
-    int64_t worthwhile = PP_MIN(tasks, work / WORK_PER_THREAD);
+void pp_team_run_long(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t work,
+                      int most_workers) {
+    int64_t worthwhile = PP_MIN(tasks, work / PP_WORK_PER_THREAD);
     int workers = (int)PP_MIN(worthwhile, PP_MIN(most_workers, pp_thread_limit(team->control)));
     if (workers <= 1) {
-        bool long_tasks = work > tasks * 1000;
-        for (int64_t i = 0; i < tasks; i++) {
-            if (worthwhile && (long_tasks || i % 256 == 0) && pp_team_interrupted(team)) return;
+        for (int64_t i = 0, unpolled = 0, each = work / PP_MAX(tasks, 1); i < tasks; i++) {
+            if ((unpolled += each) >= PP_WORK_PER_THREAD) {
+                if (pp_team_interrupted(team)) return;
+                unpolled = 0;
+            }
             task(job, i, 0);
         }
         return;

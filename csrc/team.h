@@ -9,6 +9,7 @@
 #include "memory.h"
 
 #define PP_MAX_THREADS 64
+#define PP_WORK_PER_THREAD 40000
 
 /* `worker` is below the job's number of workers, and picks that thread's scratch space. */
 typedef void pp_task(void *job, int64_t task, int worker);
@@ -54,10 +55,17 @@ static inline int pp_thread_limit(const pp_control *control) {
 void pp_team_open(pp_team *team, const pp_control *control);
 void pp_team_close(pp_team *team);
 
+void pp_team_run_long(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t work,
+                      int most_workers);
+
 /* Runs every task, or only some once interrupted. `work`, roughly in processor cycles, decides
  * whether sharing is worth it, and at most `most_workers` take part. */
-void pp_team_run(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t work,
-                 int most_workers);
+static inline void pp_team_run(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t work,
+                               int most_workers) {
+    if (work >= PP_WORK_PER_THREAD) pp_team_run_long(team, task, job, tasks, work, most_workers);
+    else
+        for (int64_t i = 0; i < tasks; i++) task(job, i, 0);
+}
 
 /* For long loops on any of the team's threads. Once true, it stays true. */
 bool pp_team_interrupted(pp_team *team);

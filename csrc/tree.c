@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { TASK_WORDS = 512 };
+
 /* Past this turnover, relative to a node's weight, rounding error could come within a hundredth of
  * PP_TIE, and the class is summed again from its rows. */
 static const double MOST_TURNOVER = 8192;
@@ -91,13 +93,34 @@ static void add_run(pp_group *child, const pp_run *whole, pp_rows rows, double w
     child->rows.rows += rows.rows;
 }
 
+typedef struct {
+    const pp_grower *grower;
+    const pp_rows *rows;
+    pp_code_range test;
+} match_job;
+
+static void match_words(void *job, int64_t task, int worker) {
+    (void)worker;
+    const match_job *self = job;
+    int64_t first = task * TASK_WORDS;
+    self->grower->tally->kernels->match(self->test, self->rows->words + first,
+                                        PP_MIN(TASK_WORDS, self->rows->word_count - first),
+                                        self->grower->matches + first);
+}
+
 static void divide(pp_grower *grower, const pp_group *parent, const pp_split *split, pp_group *left,
                    pp_group *right) {
     const double *weights = grower->weighting->weights;
+    match_job job = {grower, &parent->rows, split->range};
+    int64_t words = parent->rows.word_count;
+    pp_team_run(grower->tally->team, match_words, &job, pp_pieces(words, TASK_WORDS), 20 * words,
+                PP_MAX_THREADS);
+    if (grower->tally->team->interrupted) return;
     for (const pp_run *run = parent->runs; run < parent->runs + parent->run_count; run++) {
         pp_rows passing = {.words = left->rows.words + left->rows.word_count};
         pp_rows failing = {.words = right->rows.words + right->rows.word_count};
-        grower->tally->kernels->partition(split->range, &run->rows, &passing, &failing);
+        const uint64_t *matches = grower->matches + (run->rows.words - parent->rows.words);
+        grower->tally->kernels->partition(&run->rows, matches, &passing, &failing);
         double left_weight = passing.rows == 0   ? 0
                              : failing.rows == 0 ? run->weight
                              : split->cell >= 0  ? run->histogram[split->cell]
@@ -252,6 +275,7 @@ static void grow(pp_grower *grower, pp_group *group) {
         left->node = grower->nodes.count - 2;
         right->node = grower->nodes.count - 1;
         divide(grower, group, &split, left, right);
+        if (failed(grower)) return;
         write_test(grower, group, &split, left, right);
         pass_histograms(grower, group, children);
         if (grower->data->wide_count && (left->open || right->open))
@@ -291,6 +315,7 @@ void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
     grower->groups = (pp_pool){arena, group_size, NULL};
     grower->histograms = (pp_pool){arena, (size_t)data->slots * PP_LANES * sizeof(double), NULL};
     grower->recounted = PP_NEW(arena, 2 * data->classes, pp_run *);
+    grower->matches = PP_NEW(arena, data->word_count, uint64_t);
     grower->wrong = PP_NEW(arena, data->word_count, uint64_t);
     grower->wrong_rows = PP_NEW(arena, data->classes, int64_t);
     pp_search_init(&grower->search, tally, root, weighting, settings, arena);

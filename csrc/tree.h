@@ -12,6 +12,7 @@ typedef struct {
     pp_tally *tally;
     pp_search search;
     pp_pool groups, histograms;
+    uint64_t *matches;  /* for each word of the node being divided, the rows that go left */
     pp_run **recounted; /* for each request, the run that takes its weight, if any */
 
     pp_list nodes, shares; /* of the whole forest */

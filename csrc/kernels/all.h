@@ -10,6 +10,7 @@ const pp_kernels KERNELS = {
     .read_bytes = read_bytes,
     .summarize_bytes = summarize_bytes,
     .pack = pack,
+    .match = match,
     .partition = partition,
     .lowest_code = lowest_code,
     .count_rows = count_rows,

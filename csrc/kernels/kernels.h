@@ -100,8 +100,10 @@ typedef struct {
     void (*pack)(const pp_panel *panel, const pp_feature *features, int64_t first_row,
                  int64_t count);
 
+    /* The rows of each word that pass. */
+    void (*match)(pp_code_range test, const pp_word *words, int64_t count, uint64_t *matches_out);
     /* Each side needs room for one word more than it gets. */
-    void (*partition)(pp_code_range test, const pp_rows *rows, pp_rows *left_inout,
+    void (*partition)(const pp_rows *rows, const uint64_t *matches, pp_rows *left_inout,
                       pp_rows *right_inout);
     /* The lowest code from `low` up among the rows, or PP_CODES. */
     int (*lowest_code)(const uint8_t *column, const pp_rows *rows, int low);

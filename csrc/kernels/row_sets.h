@@ -2,14 +2,21 @@
 
 enum { PREFETCH_WORDS = 24 };
 
-KERNEL void partition(pp_code_range test, const pp_rows *rows, pp_rows *left, pp_rows *right) {
+KERNEL void match(pp_code_range test, const pp_word *words, int64_t count, uint64_t *passing) {
+    for (int64_t i = 0; i < count; i++) {
+        __builtin_prefetch(test.column +
+                           (size_t)words[PP_MIN(i + PREFETCH_WORDS, count - 1)].index * PP_WORD);
+        const uint8_t *codes = test.column + (size_t)words[i].index * PP_WORD;
+        passing[i] = words[i].bits & codes_between(codes, test.low, test.high);
+    }
+}
+
+KERNEL void partition(const pp_rows *rows, const uint64_t *matches, pp_rows *left, pp_rows *right) {
     pp_word *left_end = left->words, *right_end = right->words;
     int64_t left_rows = 0;
     for (const pp_word *word = rows->words, *end = word + rows->word_count; word < end; word++) {
         pp_word whole = *word;
-if (end - word > PREFETCH_WORDS) __builtin_prefetch(test.column + (size_t)word[PREFETCH_WORDS].index * PP_WORD);
-        const uint8_t *codes = test.column + (size_t)whole.index * PP_WORD;
-        uint64_t passing = whole.bits & codes_between(codes, test.low, test.high);
+        uint64_t passing = *matches++;
         *left_end = (pp_word){passing, whole.index};
         *right_end = (pp_word){whole.bits ^ passing, whole.index};
         left_end += passing != 0;
