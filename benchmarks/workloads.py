@@ -64,9 +64,11 @@ def generated(rows: int, features: int, classes: int, states: int | None = None)
     directions = rng.standard_normal((len(informative), classes)) / informative[0].std()
     y = np.empty(rows, np.int32)
     for start in range(0, rows, 100_000):
-        scores = (informative[:, start : start + 100_000].T - informative[0, :1000].mean()) @ directions
+        scores = (
+            informative[:, start : start + 100_000].T - informative[0, :1000].mean()
+        ) @ directions
         y[start : start + 100_000] = (scores + 2 * rng.standard_normal(scores.shape)).argmax(axis=1)
-    return Workload("generated" if states is None else f"generated, {states} states,", X, y)
+    return Workload("generated" if states is None else f"generated {states}-state", X, y)
 
 
 def load(name: str) -> Dataset:
@@ -100,4 +102,4 @@ def numeric() -> Iterator[Workload]:
     yield from real()
     yield generated(30_000, 20, 2)
     yield generated(5_000, 30, 10)
-    yield generated(300, 300, 2)
+    yield generated(1_000, 300, 3)

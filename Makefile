@@ -1,0 +1,50 @@
+# Each target makes the environment that it needs. Set PYTHON to choose an interpreter.
+PYTHON ?= python3
+
+BIN := .venv/bin
+DEMO_BIN := .venv-demo/bin
+CORE := $(wildcard csrc/*.* csrc/kernels/*) setup.py
+C_CODE := $(wildcard csrc/*.[ch] csrc/kernels/* benchmarks/*.c tests/*/*.c tests/*/*.cpp platform_plugins/*/*.cpp)
+
+.PHONY: demo test lint bench clean
+
+demo: .venv-demo/installed
+	@rm -rf demo
+	@PATH="$(CURDIR)/$(DEMO_BIN):$$PATH" sh examples/demo.sh
+
+test: lint
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto
+	PYTHON=$(BIN)/python tests/sanitize.sh
+	PYTHON=$(BIN)/python tests/install.sh
+
+lint: .venv/built
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(C_CODE)
+
+# For example: make bench SECTIONS="trees mdlp"
+bench: .venv/built build/histogram_limit
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks $(SECTIONS)
+	@build/histogram_limit
+
+clean:
+	rm -rf .venv .venv-demo build demo *.egg-info platform_plugins/core/*.so
+
+.venv-demo/installed: pyproject.toml $(CORE)
+	$(PYTHON) -m venv .venv-demo
+	$(DEMO_BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv/built: .venv/installed $(CORE)
+	CFLAGS='-Wall -Wextra -Wshadow -Werror' $(BIN)/python setup.py --quiet build_ext --inplace --force
+	@touch $@
+
+build/histogram_limit: benchmarks/histogram_limit.c $(CORE)
+	@mkdir -p build
+	$(CC) -std=c11 -O3 -ffp-contract=off -Icsrc -pthread $< csrc/team.c csrc/kernels/*.c -lm -o $@
