@@ -5,7 +5,7 @@
 #include "kernels/kernels.h"
 #include "sort.h"
 
-enum { TASK_ROWS = 16384, READ_ROWS = 1024 };
+enum { TASK_ROWS = 16384, READ_ROWS = 1024, MOST_CELLS_PER_ROW = 8 };
 
 /* Keeps a value that sits exactly on a quantile from being moved by rounding. */
 static const double QUANTILE_NUDGE = 1e-7;
@@ -20,6 +20,7 @@ typedef struct {
     const pp_kernels *kernels;
     pp_team *team;
     int64_t max_bins;
+    int64_t most_narrow_codes;
     uint8_t *columns;
     int64_t column_stride;
     double *class_factors;
@@ -37,7 +38,7 @@ static void read_bytes(void *job, int64_t task, int worker) {
                               self->column_stride);
 }
 
-/* Returns false if the feature needs quantile bins after all. */
+/* Returns false if the feature has too many values after all. */
 static bool code_small_integers(coder *self, pp_feature *feature, pp_byte_summary summary,
                                 uint8_t *bytes) {
     pp_dataset *data = self->data;
@@ -51,6 +52,7 @@ static bool code_small_integers(coder *self, pp_feature *feature, pp_byte_summar
         if (!present[column[i]] && row_of[i] != dropped) present[column[i]] = true, codes++;
     bool missing = present[PP_BYTE_MISSING];
     if (feature->kind != PP_CATEGORY && codes - missing > self->max_bins) return false;
+    if (codes > self->most_narrow_codes) return false;
 
     double *values = PP_NEW(&data->arena, codes, double);
     if (!values) return true;
@@ -144,7 +146,8 @@ static void code_by_sorting(coder *self, int64_t index, pp_keyed *items) {
     int64_t codes = feature->codes = bins + missing;
     feature->lowest = PP_NEW(&data->arena, codes, double);
     feature->highest = merged ? PP_NEW(&data->arena, codes, double) : feature->lowest;
-    if (codes > PP_CODES) feature->ranked = PP_NEW(&data->arena, data->rows, pp_ranked);
+    if (codes > self->most_narrow_codes)
+        feature->ranked = PP_NEW(&data->arena, data->rows, pp_ranked);
     if (data->arena.failed) return;
 
     uint8_t *column = feature->column;
@@ -193,6 +196,13 @@ static void balance_classes(const pp_dataset *data, double *factors) {
         if (factors[label] > 0) factors[label] = 1 / factors[label];
 }
 
+/* With many classes of few rows, histograms would be mostly empty and far larger than the data. */
+static int64_t most_narrow_codes(const pp_dataset *data) {
+    int64_t present = 0;
+    for (int32_t label = 0; label < data->classes; label++) present += data->class_rows[label] > 0;
+    return PP_MIN(MOST_CELLS_PER_ROW * data->rows / present, PP_CODES);
+}
+
 void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_bins, pp_team *team,
                       double *spans_out) {
     int64_t features = data->source.features, rows = data->source.rows;
@@ -203,6 +213,7 @@ void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_
         .kernels = pp_kernels_of(team->control),
         .team = team,
         .max_bins = max_bins ? max_bins : INT64_MAX,
+        .most_narrow_codes = most_narrow_codes(data),
         .columns = PP_NEW(&data->arena, features * lines * PP_WORD, uint8_t),
         .column_stride = lines * PP_WORD,
         .class_factors = PP_NEW(&data->arena, data->classes, double),

@@ -1,7 +1,7 @@
 /* The encoded training rows.
  *
  * Rows are regrouped by class, and each class starts a new word, so that a word of a row set has
- * one class. A feature's values become codes. With at most PP_CODES of them the feature is narrow
+ * one class. A feature's values become codes. With few of them (PP_CODES at most) it is narrow
  * and is searched by histogram; otherwise it is wide, and keeps its rows in sorted order.
  *
  * A layer is PP_LANES narrow features of one kind and similar size. A panel packs one or more

@@ -4,6 +4,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+/* Under AddressSanitizer, the padding around an array must be out of bounds too. */
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
+
 enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
 static char *align_up(char *address, size_t alignment) {
@@ -30,7 +37,10 @@ void *pp_allocate(pp_arena *arena, int64_t count, size_t size) {
     }
     if (bytes >= 2 * HUGE_PAGE) prefer_huge_pages(block, bytes);
     *(void **)block = atomic_exchange(&arena->newest, (void *)block);
-    return align_up(block + sizeof(void *), ALIGNMENT);
+    char *padding = block + sizeof(void *), *array = align_up(padding, ALIGNMENT);
+    ASAN_POISON_MEMORY_REGION(padding, (size_t)(array - padding));
+    ASAN_POISON_MEMORY_REGION(array + bytes, (size_t)(padding + ALIGNMENT - array));
+    return array;
 }
 
 void pp_arena_free(pp_arena *arena) {

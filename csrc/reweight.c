@@ -32,7 +32,7 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
             run = &root->runs[root->run_count++];
             *run = (pp_run){
                 .rows.words = kept,
-                .histogram = PP_NEW(arena, data->slots * PP_LANES, double),
+
                 .label = data->word_labels[index],
                 .borrowed = true,
                 .stale = true,
@@ -42,7 +42,10 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
         run->rows.word_count++;
         root->rows.word_count++;
     }
-    for (run = root->runs; run < root->runs + root->run_count; run++) {
+    /* In one piece, which a system that overcommits memory still refuses if it is too large. */
+    double *histograms = PP_NEW(arena, root->run_count * data->slots * PP_LANES, double);
+    for (run = root->runs; histograms && run < root->runs + root->run_count; run++) {
+        run->histogram = histograms + (run - root->runs) * data->slots * PP_LANES;
         run->rows.rows = self->tally->kernels->count_rows(run->rows.words, run->rows.word_count);
         root->rows.rows += run->rows.rows;
     }
@@ -104,7 +107,7 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
     if (arena->failed) return;
     select_rows(data, included, self->root.rows.words);
     form_runs(self, arena);
-    set_first_weights(self);
+    if (!arena->failed) set_first_weights(self);
 }
 
 /* ---- Every round ---- */

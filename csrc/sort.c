@@ -38,7 +38,7 @@ static void sort_roughly(pp_keyed *items, pp_keyed *spare, int64_t count, pp_tea
         start += size;
     }
     for (int64_t i = 0; i < count; i++) {
-        if (i % LONG_SORT == LONG_SORT - 1 && team && pp_team_interrupted(team)) return;
+        if (team && pp_interrupted_at(team, i)) return;
         spare[next[(items[i].key - lowest) >> shift]++] = items[i];
     }
     memcpy(items, spare, (size_t)count * sizeof *items);

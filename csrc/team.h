@@ -70,6 +70,11 @@ static inline void pp_team_run(pp_team *team, pp_task *task, void *job, int64_t 
 /* For long loops on any of the team's threads. Once true, it stays true. */
 bool pp_team_interrupted(pp_team *team);
 
+/* The same, for a loop over rows that cannot afford to ask at each. */
+static inline bool pp_interrupted_at(pp_team *team, int64_t row) {
+    return __builtin_expect(row % 65536 == 65535, 0) && pp_team_interrupted(team);
+}
+
 static inline pp_status pp_status_of(const pp_team *team, const pp_arena *arena) {
     return team->interrupted ? PP_INTERRUPTED : arena->failed ? PP_NO_MEMORY : PP_OK;
 }

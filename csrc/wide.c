@@ -5,6 +5,8 @@ static const double LEAST_WEIGHT = 1e-30;
 /* A side's gain loses digits as it nears the whole node, so the other side takes over here. */
 static const double MOST_OF_NODE = 15.0 / 16;
 
+enum { ROWS_BETWEEN_POLLS = 1 << 16 };
+
 #define INLINE static inline __attribute__((always_inline))
 
 /* One side of a test, which a row joins in constant time. With L[c] of its weight L in class c,
@@ -63,19 +65,22 @@ INLINE void offer(const pp_wide *wide, finder *best, double gain, int64_t last_l
 INLINE int64_t advance(const pp_wide *shared, bool two_classes, const pp_ranked *order, int64_t row,
                        int64_t end, int step, int64_t extra, side *growing, finder *found) {
     const pp_wide wide = *shared; /* copies, which the compiler can keep in registers */
-    side own = *growing;
-    finder best = *found;
     double most = wide.weight * MOST_OF_NODE;
-    for (; row != end; row += step) {
-        join(&wide, two_classes, &own, order[row].row);
-        if (own.weight > most) break;
-        double spread = spread_of(&wide, two_classes, &own), balance = balance_of(&wide, &own);
-        if (spread >= best.bar * balance && order[row].code != order[row + step].code)
-            offer(&wide, &best, spread / balance, row - (step < 0), extra + step * row);
+    for (;;) {
+        side own = *growing;
+        finder best = *found;
+        int64_t pause = row + step * PP_MIN(step * (end - row), ROWS_BETWEEN_POLLS);
+        for (; row != pause; row += step) {
+            join(&wide, two_classes, &own, order[row].row);
+            if (own.weight > most) break;
+            double spread = spread_of(&wide, two_classes, &own), balance = balance_of(&wide, &own);
+            if (spread >= best.bar * balance && order[row].code != order[row + step].code)
+                offer(&wide, &best, spread / balance, row - (step < 0), extra + step * row);
+        }
+        *growing = own;
+        *found = best;
+        if (row != pause || row == end || pp_team_interrupted(wide.team)) return row;
     }
-    *growing = own;
-    *found = best;
-    return row;
 }
 
 static int64_t first_from(const pp_ranked *order, int64_t count, int64_t code) {
@@ -115,8 +120,10 @@ static void sweep_categories(const pp_wide *wide, bool two_classes, const pp_ran
     int64_t rows = wide->group->rows.rows;
     side own = empty_side(wide, sums);
     for (int64_t start = 0, end = 0; start < rows; start = end) {
-        for (; end < rows && order[end].code == order[start].code; end++)
+        for (; end < rows && order[end].code == order[start].code; end++) {
+            if (pp_interrupted_at(wide->team, end)) return;
             join(wide, two_classes, &own, order[end].row);
+        }
         if (own.weight > wide->weight * MOST_OF_NODE) {
             own = empty_side(wide, sums + wide->data->classes);
             for (int64_t row = 0; row < rows; row++)
@@ -218,7 +225,7 @@ bool pp_wide_choose(pp_wide *wide, int32_t index, double cutoff, pp_split *split
     bool missing_left = first[1].last_left >= 0 &&
                         (first[0].last_left < 0 || first[1].last_left < first[0].last_left);
     int64_t last = first[missing_left].last_left;
-    if (last < 0) return false;
+    if (last < 0 || wide->team->interrupted) return false;
     *split = (pp_split){
         .feature = index,
         .gain = first[missing_left].gain,

@@ -137,7 +137,7 @@ static void make_rows(const scenario *plan) {
 
 static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_control *control) {
     pp_voter *voter;
-    pp_status status = pp_voter_create(forest, CLASSES, &voter);
+    pp_status status = pp_voter_create(forest, CLASSES, 1, &voter);
     if (status != PP_OK) return status;
     memset(votes, 0, (size_t)X->rows * CLASSES * sizeof *votes);
     status = pp_vote(voter, X, 100, control, votes, shares, results);

@@ -120,6 +120,15 @@ def test_huge_codes_and_settings_allocate_nothing_in_proportion():
 
 
 @needs_linux
+def test_many_classes_of_few_rows_need_no_histogram_each():
+    script = """
+        X = np.broadcast_to(np.arange(1000) % 250 / 2, (200, 1000))
+        print(len(fit(AdaBoost(2), X, np.arange(1000)).getEstimatorWeights()))
+    """
+    assert run_capped("", script, megabytes=50) == ["2"]
+
+
+@needs_linux
 def test_running_out_of_memory_is_an_error_that_loses_nothing():
     setup = """
         X, y = noisy_rows()
@@ -135,7 +144,7 @@ def test_running_out_of_memory_is_an_error_that_loses_nothing():
                 print(error, np.array_equal(model.predict_proba(X), expected))
 
         attempt(100_000, 1000, 2, 2)  # in encoding
-        attempt(1000, 200, 250, 1000)  # in the histograms
+        attempt(32_000, 200, 250, 1000)  # in the histograms
         print(np.array_equal(fit(model, X, y).predict_proba(X), expected))
     """
     failure = "the core could not allocate memory True"
