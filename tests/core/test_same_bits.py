@@ -51,8 +51,9 @@ def test_kernels_and_threads(make_problem, max_bins, depth, each_kernel):
 
 
 @pytest.mark.parametrize("dtype", TYPES)
-def test_types_and_layouts(dtype, each_kernel):
-    problem = small_codes(0, 300, [2, 5, 100] * 45, 3)  # wider and longer than a tile
+@pytest.mark.parametrize("copies", [1, 45], ids=["within a tile", "wider than a tile"])
+def test_types_and_layouts(dtype, copies, each_kernel):
+    problem = small_codes(0, 300, [2, 5, 100] * copies, 3)
     X = problem.X.astype(dtype)
     if X.dtype.kind == "f":
         X[0] = np.resize([0.5, -0.0, np.nan, 253, 254, 255, 256, -1, np.inf], 300)[problem.X[2]]
@@ -60,7 +61,7 @@ def test_types_and_layouts(dtype, each_kernel):
         limits = np.iinfo(dtype)
         extremes = np.array([limits.min, limits.max, limits.max // 2 + 1, 0, 1], dtype)
         X[0] = extremes[problem.y + problem.X[0]]
-    problem = replace(problem, X=X.astype(np.float64), categorical=[False, True, False] * 45)
+    problem = replace(problem, X=X.astype(np.float64), categorical=[False, True, False] * copies)
     expected = boosted(problem, None, 5, 3)
     probabilities = expected.probabilities(problem.X)
     for _ in each_kernel():

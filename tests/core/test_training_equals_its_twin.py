@@ -101,11 +101,36 @@ def test_weights_too_uneven_for_subtraction(seed, check_tree, check_boosting):
     check_boosting(problem, None, 15, 3)
 
 
-def test_weights_that_reach_the_floor(check_boosting):
-    X, y = np.array([[0, 0, 1, 1, 2, 2, 3]]), np.int32([0, 1, 1, 2, 2, 0, 1])
-    weights = as_weights([1, 1e-200, 1, 1e-305, 1, 1e-290, 1e-150], 7)
-    forest = check_boosting(Problem(X, [True], y, 3, weights), None, 12, 2, 1.9)
-    assert forest.alphas[0] > -np.log(plain.FLOOR) / 2
+@pytest.mark.parametrize("learning_rate", [1, 1.9])
+def test_weights_across_the_whole_range_of_numbers(learning_rate, check_boosting):
+    for seed in range(40):
+        weights = as_weights(10 ** np.random.default_rng(seed).uniform(-320, 0, 8), 8)
+        problem = replace(small_codes(seed, 8, [3, 3], 3), weights=weights)
+        check_boosting(problem, None, 8, 2, learning_rate)
+
+
+@pytest.mark.parametrize("light", [1e-320, 3e-300])
+def test_no_weight_falls_below_the_floor(light, check_boosting):
+    # The first round halves the last row's weight, and the second gets only that row wrong.
+    X, y = np.array([[0, 1, 0, 1], [0, 1, 1, 0]]), np.int32([0, 1, 1, 1])
+    problem = Problem(X, [True, True], y, 2, as_weights([1, 1, 1e-12, light], 4))
+    assert check_boosting(problem, None, 6, 1).errors[1] / plain.FLOOR == pytest.approx(1)
+
+
+def test_values_exactly_on_a_quantile(check_tree):
+    for thirds in range(2, 22, 2):
+        rows = np.arange(3 * thirds)
+        check_tree(Problem(rows[None], [False], np.int32(rows % 2), 2), 2 * thirds, len(rows))
+
+
+def test_one_of_many_categories_holds_nearly_all_the_weight(check_tree):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = np.maximum(np.arange(-9, 291), 0)[None]
+        weights = as_weights(rng.random(300) * np.where(X[0] > 0, 2e-10, 1), 300)
+        check_tree(
+            Problem(X, [True], rng.integers(3, size=300, dtype=np.int32), 3, weights), None, 2
+        )
 
 
 def test_many_classes(check_tree, check_boosting):
