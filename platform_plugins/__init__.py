@@ -7,6 +7,7 @@ from platform_plugins.models.adaboost import AdaBoost
 from platform_plugins.models.auto import AdaBoostAuto
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.registry import hookimpl
+from platform_plugins.storage import load
 from platform_plugins.version import VERSION as __version__
 
 __all__ = [
@@ -21,5 +22,6 @@ __all__ = [
     "Status",
     "__version__",
     "hookimpl",
+    "load",
     "theory",
 ]

@@ -1,10 +1,15 @@
 """What all our models on the platform's face share: they are a `Forest` from the core."""
 
+import os
+
+import numpy as np
+
 from platform_plugins.arrays import Data, Floats, Numbers
 from platform_plugins.core.describing import Names
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.training import Problem
 from platform_plugins.interfaces import Classifier, TrainingData
+from platform_plugins.storage.saved_model import SavedModel, model_name
 
 
 class ForestModel(Classifier):
@@ -35,6 +40,25 @@ class ForestModel(Classifier):
     def getNumberOfStates(self) -> int:
         return self._forest.sizes()[2] if self.fitted else 0
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model to a file that `platform_plugins.load` opens."""
+        from platform_plugins.storage.model_file import write  # too heavy for every import
+
+        forest, states = self.getModel(), [self.states[name] for name in self.features]
+        saved = SavedModel(
+            face="platform",
+            model=model_name(self, "platform"),
+            hyperparameters=self.getHyperparameters(),
+            forest=forest,
+            features=self.features,
+            named=True,
+            categorical=list(map(bool, states)),
+            categories={position: codes for position, codes in enumerate(states) if codes},
+            target=self.className,
+            classes=np.arange(len(forest.trained)),
+        )
+        write(path, saved)
+
     def _compute_classes(self, X: Numbers) -> Numbers:
         return self._forest.classes(X, self.n_jobs)
 
@@ -62,6 +86,11 @@ class ForestModel(Classifier):
         self.network = {}
         self._adopt(forest)
         self.fitted = True
+
+    def _restore_saved(self, saved: SavedModel) -> None:
+        states = {name: saved.categories.get(i, []) for i, name in enumerate(saved.features)}
+        states[saved.target] = saved.classes.tolist()
+        self._restore(saved.forest, saved.features, saved.target, states)
 
 
 def _problem_of(data: TrainingData) -> Problem:

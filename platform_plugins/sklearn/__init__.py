@@ -1,5 +1,9 @@
 """The models as scikit-learn estimators. Here X is samples x features."""
 
-from platform_plugins.sklearn.estimators import AdaBoostClassifier, DecisionTreeClassifier
+from platform_plugins.sklearn.estimators import (
+    AdaBoostAutoClassifier,
+    AdaBoostClassifier,
+    DecisionTreeClassifier,
+)
 
-__all__ = ["AdaBoostClassifier", "DecisionTreeClassifier"]
+__all__ = ["AdaBoostAutoClassifier", "AdaBoostClassifier", "DecisionTreeClassifier"]

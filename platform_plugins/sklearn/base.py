@@ -1,8 +1,9 @@
 """What the estimators share: they are a `Forest` from the core, and the coding of its inputs."""
 
+import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +18,12 @@ from platform_plugins.core.describing import Names, forest_graph, learned_nothin
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.training import Problem
 from platform_plugins.errors import InputError
+from platform_plugins.sklearn.columns import Vocabulary
 from platform_plugins.sklearn.features import Features
 from platform_plugins.sklearn.labels import class_codes, learn_classes, row_weights
-from platform_plugins.sklearn.tables import Table, as_table
+from platform_plugins.sklearn.tables import as_table
+from platform_plugins.storage.model_file import write
+from platform_plugins.storage.saved_model import SavedModel, model_name
 
 
 class _LargeCategories(Exception):
@@ -96,6 +100,26 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
     def graph(self, title: str = "") -> list[str]:
         """The model as the lines of one DOT graph."""
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model to a file that `platform_plugins.load` opens."""
+        forest, features, parameters = self._fitted_forest(), self._features, self.get_params()
+        chosen = self.categorical_features
+        if isinstance(chosen, Iterable) and not isinstance(chosen, str | tuple):
+            parameters["categorical_features"] = list(chosen)  # perhaps an array or an Index
+        saved = SavedModel(
+            face="scikit-learn",
+            model=model_name(self, "scikit-learn"),
+            hyperparameters=parameters,
+            forest=forest,
+            features=list(map(features.name, range(self.n_features_in_))),
+            named=features.names is not None,
+            categorical=features.categorical,
+            categories={place: known.values for place, known in features.vocabularies.items()},
+            target=self._target,
+            classes=self.classes_,
+        )
+        write(path, saved)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -122,6 +146,13 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
         else:
             self.feature_names_in_ = np.array(features.names, dtype=object)
 
+    def _restore_saved(self, saved: SavedModel) -> None:
+        vocabularies = {place: Vocabulary(values) for place, values in saved.categories.items()}
+        features = Features(
+            saved.features if saved.named else None, saved.categorical, vocabularies
+        )
+        self._restore(saved.forest, features, saved.classes, saved.target)
+
     def _fitted_forest(self) -> Forest:
         if not hasattr(self, "_forest"):
             check_is_fitted(self, "_forest")
@@ -130,7 +161,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _samples(self, X: Any) -> Numbers:
         """X as the forest reads it."""
         self._fitted_forest()
-        table: Table = as_table(X)
+        table = as_table(X)
         if table.names != self._features.names or len(table.columns) != self.n_features_in_:
             # Too slow for every call, but it warns or refuses in scikit-learn's own words.
             validate_data(self, X, reset=False, skip_check_array=True)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from platform_plugins.arrays import Numbers
 from platform_plugins.errors import InputError
 from platform_plugins.limits import MAX_CATEGORY_CODE
+from platform_plugins.storage.values import as_list
 
 NUMBER = (Real, Decimal, np.bool_)
 TEXT = (str, bytes)
@@ -53,6 +54,11 @@ def from_pandas(array: Any) -> Column:
         numbers: Numbers = array.to_numpy(np.float64, na_value=np.nan)
         if array.dtype.kind == "f" or not exceeds_float64(numbers):
             return numbers
+    return factorized_by_pandas(array)
+
+
+def factorized_by_pandas(array: Any) -> Coded:
+    """An extension array's own method makes no Python object for each row."""
     codes, values = array.factorize()
     return Coded(codes, values.tolist())
 
@@ -79,7 +85,7 @@ def factorized(array: NDArray[Any]) -> Coded:
         )
     except TypeError as error:
         raise ValueTypeError(f"each argument must be a string or a number; {error}") from None
-    return Coded(codes, list(values) if values.dtype.kind in "mM" else values.tolist())
+    return Coded(codes, as_list(values))
 
 
 def exceeds_float64(integers: Numbers) -> bool:

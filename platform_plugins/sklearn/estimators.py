@@ -2,11 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
+from platform_plugins.arrays import Floats
 from platform_plugins.core.describing import tree_graph
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.training import Problem, train_adaboost, train_tree
+from platform_plugins.core.tuning import train_auto
 from platform_plugins.limits import MAX_ROWS
 from platform_plugins.sklearn.base import BoostedClassifier, ForestClassifier
+from platform_plugins.storage.saved_model import extra_fields
 
 
 class AdaBoostClassifier(BoostedClassifier):
@@ -45,6 +50,45 @@ class AdaBoostClassifier(BoostedClassifier):
             max_bins=self.max_bins,
             n_jobs=self.n_jobs,
         )
+
+
+class AdaBoostAutoClassifier(BoostedClassifier):
+    """SAMME whose settings are chosen by cross-validation on the training rows.
+
+    Probabilities are a softmax of the votes, at a temperature fitted on the out-of-fold votes,
+    and scores are their logarithms. Columns are read as by `AdaBoostClassifier`.
+    """
+
+    def __init__(
+        self,
+        max_estimators: int = 1000,
+        *,
+        max_bins: int | None = 255,
+        categorical_features: Any = None,
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.max_estimators = max_estimators
+        self.max_bins = max_bins
+        self.categorical_features = categorical_features
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+
+    @property
+    def best_params_(self) -> dict[str, Any]:
+        """What cross-validation chose."""
+        forest = self._fitted_forest()
+        chosen = {name: getattr(forest, name) for name in extra_fields(type(forest))}
+        return {"n_estimators": len(forest.trees), **chosen}
+
+    def _train(self, problem: Problem) -> Forest:
+        return train_auto(
+            problem, max_estimators=self.max_estimators, max_bins=self.max_bins, n_jobs=self.n_jobs
+        )
+
+    def _decisions(self, scores: Floats) -> Floats:
+        # The floor keeps scores finite, which CalibratedClassifierCV needs.
+        return super()._decisions(np.log(np.maximum(scores, np.finfo(np.float64).tiny)))
 
 
 class DecisionTreeClassifier(ForestClassifier):

@@ -12,8 +12,16 @@ from sklearn.exceptions import DataConversionWarning
 from platform_plugins import limits
 from platform_plugins.arrays import Floats, Labels, as_weights
 from platform_plugins.errors import InputError
-from platform_plugins.sklearn.columns import Coded, Vocabulary, all_are, factorized, in_order
+from platform_plugins.sklearn.columns import (
+    Coded,
+    Vocabulary,
+    all_are,
+    factorized,
+    factorized_by_pandas,
+    in_order,
+)
 from platform_plugins.sklearn.tables import as_array, is_pandas
+from platform_plugins.storage.values import as_list
 
 _SMALL = 1 << 16  # labels below this are counted, which is faster than hashing them
 
@@ -31,15 +39,16 @@ def learn_classes(y: Any, rows: int) -> tuple[NDArray[Any], Labels]:
     limits.check_limit(len(coded.values), limits.MAX_CLASSES, "classes")
     classes = in_order(coded.values)
     codes = Vocabulary(classes).codes(coded, "y").astype(np.int32, copy=False)
-    if dtype.kind == "O" and classes and all_are(classes, (int, np.integer, np.bool_)):
+    if dtype.kind == "T":
+        dtype = np.dtype(object)
+    elif dtype.kind == "O" and classes and all_are(classes, (int, np.integer, np.bool_)):
         dtype = np.array(classes).dtype  # scikit-learn's metrics refuse numbers held as objects
     return np.fromiter(classes, dtype, len(classes)), np.ascontiguousarray(codes)
 
 
 def class_codes(y: Any, rows: int, classes: NDArray[Any]) -> Labels:
     """Each row's position among `classes`, or their count for any other label."""
-    known = list(classes) if classes.dtype.kind in "mM" else classes.tolist()
-    return Vocabulary(known).codes(_read(y, rows)[0], "y").astype(np.int32)
+    return Vocabulary(as_list(classes)).codes(_read(y, rows)[0], "y").astype(np.int32)
 
 
 def row_weights(
@@ -77,12 +86,12 @@ def _read(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
         raise InputError("this estimator requires y to be passed, but the target y is None")
     if is_pandas(y, "Series"):
         y = y.array
-    if is_pandas(y, "Categorical"):
-        coded = _counted(y.codes) or factorized(y.codes)
-        categories = np.asarray(y.categories)
-        coded.codes = np.where(y.codes < 0, -1, coded.codes)
-        coded.values, coded.declared = categories[coded.values].tolist(), True
+    if is_pandas(y, "Categorical") and not y.isna().any():
+        categories, used = np.asarray(y.categories), _counted(y.codes) or factorized(y.codes)
+        coded = Coded(used.codes, as_list(categories[used.values]), declared=True)
         dtype = categories.dtype
+    elif getattr(getattr(y, "dtype", None), "type", None) is str and hasattr(y, "factorize"):
+        coded, dtype = factorized_by_pandas(y), np.dtype(object)
     else:
         labels = _vector(as_array(y, "y"))
         coded, dtype = _counted(labels) or factorized(labels), labels.dtype
