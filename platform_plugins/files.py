@@ -5,16 +5,22 @@ import secrets
 from pathlib import Path
 
 
-def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None:
-    """Replace `path` with `content` (text as UTF-8), creating its folder if needed."""
+def write_atomically(
+    path: str | os.PathLike[str], content: bytes | str, *, durable: bool = True
+) -> None:
+    """Replace `path` with `content` (text as UTF-8), creating its folder if needed.
+
+    A file that need not be `durable` is written sooner, but a power cut may leave it damaged.
+    """
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error

@@ -7,6 +7,7 @@ MAX_FEATURES = 1_000_000
 MAX_CLASSES = 10_000
 MAX_CATEGORIES = 1_000_000
 MAX_ROUNDS = 1_000_000
+MAX_SPARSE_CELLS = 100_000_000  # a small file of sparse rows can stand for a vast table
 MAX_CATEGORY_CODE = 2**53 - 1  # beyond this, float64 merges neighbouring integers
 
 

@@ -37,13 +37,12 @@ class Hooks:
 @dataclass
 class Registry:
     factories: dict[str, Factory] = field(default_factory=dict)
-    owners: dict[str, str] = field(default_factory=dict)  # the plugin behind each model
+    owners: dict[str, "EntryPoint"] = field(default_factory=dict)  # the plugin behind each model
     problems: list[str] = field(default_factory=list)  # for the caller to show
 
     def add_plugins(self, entry_points: Iterable["EntryPoint"]) -> None:
         """Load each plugin on its own, so that a broken one costs only its own models."""
         for entry_point in entry_points:
-            plugin = f"{entry_point.name} ({entry_point.value})"
             try:
                 manager = pluggy.PluginManager(GROUP)
                 manager.add_hookspecs(Hooks)
@@ -51,9 +50,10 @@ class Registry:
                 manager.check_pending()
                 if not manager.hook.register_models.get_hookimpls():
                     raise InputError("it has no register_models function marked with @hookimpl")
-                manager.hook.register_models(register=partial(self._register, plugin))
+                manager.hook.register_models(register=partial(self._register, entry_point))
             except (Exception, SystemExit) as error:
-                self.problems.append(f"plugin {plugin} failed: {type(error).__name__}: {error}")
+                reason = f"{type(error).__name__}: {error}"
+                self.problems.append(f"{_named(entry_point)} failed: {reason}")
 
     def names(self) -> list[str]:
         return sorted(self.factories)
@@ -73,17 +73,21 @@ class Registry:
             raise InputError(f"the factory of {name} made {model!r}, which is not a Classifier")
         return model
 
-    def _register(self, plugin: str, name: str, factory: Factory) -> None:
+    def _register(self, plugin: "EntryPoint", name: str, factory: Factory) -> None:
         if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9-]*", name)):
             reason = "a name holds only letters, digits and hyphens, and no underscore"
         elif name in self.factories:
-            reason = f"plugin {self.owners[name]} already uses that name"
+            reason = f"{_named(self.owners[name])} already uses that name"
         elif not callable(factory):
             reason = "its factory is not callable"
         else:
             self.factories[name], self.owners[name] = factory, plugin
             return
-        self.problems.append(f"plugin {plugin}: model {name!r} was skipped: {reason}")
+        self.problems.append(f"{_named(plugin)}: model {name!r} was skipped: {reason}")
+
+
+def _named(plugin: "EntryPoint") -> str:
+    return f"plugin {plugin.name} ({plugin.value})"
 
 
 @cache

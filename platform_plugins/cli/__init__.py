@@ -4,7 +4,9 @@ Each subcommand is the `command` of one module here. `--help` imports them all, 
 anything heavy inside their functions.
 """
 
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -49,3 +51,5 @@ class _Commands(click.Group):
 @click.version_option(VERSION, "-v", "--version")
 def main() -> None:
     """Cross-validate, compare and explain classifiers."""
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal's encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -12,8 +12,6 @@ from platform_plugins.datasets.sheet import Kind, Sheet, filled_rows
 from platform_plugins.datasets.table import Mask, check_limit
 from platform_plugins.datasets.text import file_error, read_text, shown
 
-MAX_SPARSE_CELLS = 100_000_000  # a small file of sparse rows can stand for a vast table
-
 _DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+(?:%.*)?$", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(rf"@attribute\s++({ARFF_QUOTED}|[^\s{{'\"][^\s{{]*+)\s*+(.*)", re.I)
 _TYPE = re.compile(r"(numeric|real|integer)\b|string\b|date\b|\{", re.IGNORECASE)
@@ -51,7 +49,7 @@ def open_arff(path: Path, keep_double_quotes: bool = False) -> tuple[Sheet, Mask
     sparse = np.array([row.lstrip().startswith("{") for row in rows], dtype=np.bool_)
     if sparse.any():
         cells = len(rows) * len(attributes)
-        check_limit(path, cells, MAX_SPARSE_CELLS, "cells in a table with sparse rows")
+        check_limit(path, cells, limits.MAX_SPARSE_CELLS, "cells in a table with sparse rows")
         zeros = [_zero(path, attribute, keep_double_quotes) for attribute in attributes.values()]
         rows = [
             _dense(path, row, zeros, int(line)) if is_sparse else row

@@ -48,7 +48,7 @@ class Checkpoints:
 
     def store(self, key: str, seed: int, number: int, result: FoldResult) -> None:
         if path := self._path(key, seed, number):
-            write_atomically(path, msgspec.msgpack.encode(result))
+            write_atomically(path, msgspec.msgpack.encode(result), durable=False)
 
     def discard(self) -> None:
         """Remove this run's files, once its results are safe. Other runs may share the folder."""

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -78,19 +78,14 @@ def _as_json(value: Any) -> Any:
 
 
 def _versions(name: str, model: Classifier) -> dict[str, str]:
-    package = _packages().get(registry.installed().owners.get(name, ""), {})
+    package = _package_of(registry.installed().owners[name])
     # The prefix keeps a model apart from a package of the same name.
     return {"platform-plugins": VERSION, **package, registry.PREFIX + name: str(model.getVersion())}
 
 
 @cache
-def _packages() -> dict[str, dict[str, str]]:
-    """Each plugin's package and its version, under the registry's name for the plugin."""
-    return {
-        f"{plugin.name} ({plugin.value})": {plugin.dist.name: plugin.dist.version}
-        for plugin in entry_points(group=registry.GROUP)
-        if plugin.dist
-    }
+def _package_of(plugin: EntryPoint) -> dict[str, str]:
+    return {plugin.dist.name: plugin.dist.version} if plugin.dist else {}
 
 
 def _source_digest(kind: type) -> str:
