@@ -1,0 +1,52 @@
+"""Imports point one way, as docs/architecture.md says."""
+
+import ast
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1] / "platform_plugins"
+
+HELPERS = {"version", "errors", "limits", "files", "dot", "wording", "arrays"}
+MAY_IMPORT = {
+    "core": set(),
+    "interfaces": set(),
+    "registry": {"interfaces"},
+    "datasets": set(),
+    "theory": {"core"},
+    "storage": {"core"},
+    "models": {"core", "interfaces", "registry", "storage"},
+    "sklearn": {"core", "storage"},
+    "peers": {"core", "interfaces", "registry"},
+    "contract": {"interfaces", "registry"},
+    "bridge": {"interfaces", "registry"},
+    "harness": {"core", "interfaces", "registry", "datasets"},
+    "pages": set(),
+    "comparison": {"registry", "datasets", "harness", "pages"},
+    "explain": {"core", "datasets", "theory", "models", "harness", "pages"},
+    **{helper: set() for helper in HELPERS},
+}
+
+
+def imported_modules(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_each_part_imports_only_from_below():
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        if part in ("cli", "__init__"):
+            continue
+        own = [name for name in imported_modules(path) if name.startswith("platform_plugins.")]
+        assert {name.split(".")[1] for name in own} <= MAY_IMPORT[part] | HELPERS | {part}, path
+
+
+def test_one_module_touches_cffi():
+    users = [
+        path.relative_to(PACKAGE).as_posix()
+        for path in PACKAGE.rglob("*.py")
+        if any("cffi" in name or "._native" in name for name in imported_modules(path))
+    ]
+    assert users == ["core/native.py"]
