@@ -178,9 +178,14 @@ static pp_status train_and_predict(const scenario *plan, const pp_dataset *datas
         absorb(forest.trees, forest.tree_count, sizeof *forest.trees);
         absorb(forest.nodes, forest.node_count, sizeof *forest.nodes);
         absorb(forest.shares, forest.share_count, sizeof *forest.shares);
-        status = predict(&forest, X, control);
+        pp_booster_give_up_forest(booster);
     }
     pp_booster_free(booster);
+    if (status != PP_OK) return status;
+    status = predict(&forest, X, control);
+    pp_free(forest.trees);
+    pp_free(forest.nodes);
+    pp_free(forest.shares);
     return status;
 }
 

@@ -6,8 +6,6 @@ import pytest
 from tests.core import plain
 from tests.core.problems import boosted, grown, random_problem, small_codes
 
-FEWER_THAN_A_CIRCUIT = 23
-
 
 def awkward_samples(forest, X, rows):
     """Training values mixed with every threshold, its neighbours, and values never seen."""
@@ -39,7 +37,7 @@ def test_every_way_to_vote(seed, depth, each_kernel):
         assert np.abs(probabilities - plain.level_ties(votes / forest.alphas.sum())).max() < 1e-15
         assert np.array_equal(forest.classes(X), probabilities.argmax(axis=1))
         assert np.array_equal(list(forest.member_classes(X)), members)
-        for rows in (0, 1, 8, FEWER_THAN_A_CIRCUIT, 24, 512, 513):
+        for rows in (0, 1, 8, 23, 65, 300, 512, 513):
             assert np.array_equal(forest.probabilities(X[:, :rows]), probabilities[:rows])
         for rounds, staged in enumerate(forest.staged_probabilities(X), 1):
             assert np.array_equal(staged, forest.rounds(0, rounds).probabilities(X))
@@ -57,9 +55,9 @@ def test_a_lone_tree_gives_its_leaves_shares(seed, each_kernel):
         assert np.array_equal(tree.classes(X), expected.argmax(axis=1))
 
 
-@pytest.mark.parametrize("rows", [FEWER_THAN_A_CIRCUIT, 100])
+@pytest.mark.parametrize("rows", [1, 2000])
 def test_trees_without_a_test_vote_too(rows, each_kernel):
-    problem = small_codes(0, 200, [1], 4)
+    problem = small_codes(0, 2000, [1], 4)
     forest = boosted(problem, None, 3, 1)
     assert forest.sizes() == (3, 3, 0)
     X = problem.X[:, :rows]
