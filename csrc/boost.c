@@ -9,6 +9,8 @@
 
 enum { DEFICIT_CELLS = 1 << 18 };
 
+const double pp_tie = PP_TIE, pp_weight_floor = PP_WEIGHT_FLOOR;
+
 struct pp_booster {
     pp_arena arena;
     const pp_dataset *data;

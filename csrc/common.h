@@ -11,6 +11,8 @@
 
 /* Gains, shares and errors closer than this are equal, so that rounding never breaks a tie. */
 #define PP_TIE 1e-9
+/* No row's share of the weight falls below this, so none is ever lost to underflow. */
+#define PP_WEIGHT_FLOOR 1e-300
 
 /* Histograms hold this many features side by side, whatever the processor's vector width. */
 #define PP_LANES 8

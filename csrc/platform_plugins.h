@@ -99,6 +99,9 @@ typedef struct {
     double learning_rate;
 } pp_settings;
 
+/* What counts as equal among gains, shares and errors; and the least share of a row's weight. */
+extern const double pp_tie, pp_weight_floor;
+
 typedef enum { PP_NOT_STOPPED, PP_PERFECT_TREE, PP_CHANCE_LEVEL } pp_stop;
 
 typedef struct pp_booster pp_booster;

@@ -1,7 +1,5 @@
 #include "reweight.h"
 
-/* No row's share of the weight falls below this, so none is ever lost to underflow. */
-static const double WEIGHT_FLOOR = 1e-300;
 static const double MOST_SCALE = 1e100;
 /* Far below a node's limit, which leaves the nodes room to subtract. */
 static const double MOST_ROOT_TURNOVER = 256;
@@ -62,7 +60,7 @@ static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *wr
             int64_t row = pp_first_row(word);
             bool is_wrong = wrong && wrong[word.index] >> row % PP_WORD & 1;
             double weight = weights[row] * scale * factors[is_wrong];
-            weights[row] = weight = PP_MAX(weight, WEIGHT_FLOOR);
+            weights[row] = weight = PP_MAX(weight, PP_WEIGHT_FLOOR);
             lightest = PP_MIN(lightest, weight);
         }
     self->weighting.scales[run->label] = 1;
@@ -86,7 +84,7 @@ static void set_first_weights(pp_reweighter *self) {
     for (int32_t i = 0; i < root->run_count; i++) {
         self->weighting.scales[root->runs[i].label] = 1 / total;
         self->classes[i].lightest = lightest;
-        if (lightest < WEIGHT_FLOOR * PP_MAX(total, 1) || 1 / total > MOST_SCALE)
+        if (lightest < PP_WEIGHT_FLOOR * PP_MAX(total, 1) || 1 / total > MOST_SCALE)
             rewrite_class(self, i, NULL, 1, 1);
     }
 }
@@ -192,7 +190,7 @@ void pp_reweight(pp_reweighter *self, const pp_grower *grower, double alpha) {
                             : state->mostly_wrong ? half * half
                                                   : 1 / (half * half);
         double lightest = state->lightest * PP_MIN(multiplier, 1);
-        bool in_range = lightest * PP_MIN(new_scale, 1) >= WEIGHT_FLOOR &&
+        bool in_range = lightest * PP_MIN(new_scale, 1) >= PP_WEIGHT_FLOOR &&
                         new_scale <= MOST_SCALE && new_scale >= 1 / MOST_SCALE &&
                         multiplier <= MOST_SCALE;
         if (state->fewer)

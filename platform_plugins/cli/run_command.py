@@ -13,9 +13,9 @@ import click
 
 from platform_plugins.cli import options
 from platform_plugins.cli.terminal import print_table, score_text, show, warn
-from platform_plugins.comparison.wording import printable
 from platform_plugins.datasets import Catalogue, read_settings
 from platform_plugins.harness.design import Design
+from platform_plugins.wording import printable
 
 if TYPE_CHECKING:
     from platform_plugins.harness.experiment import Trial

@@ -9,7 +9,6 @@ import click
 
 from platform_plugins.cli.options import DataChoice, RunningChoice
 from platform_plugins.cli.terminal import progress, tell, warn
-from platform_plugins.comparison.wording import printable
 from platform_plugins.datasets import Catalogue, Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.checkpoints import Checkpoints
@@ -20,6 +19,7 @@ from platform_plugins.harness.experiment import Experiment, Trial
 from platform_plugins.harness.folds import partition
 from platform_plugins.harness.tasks import PLUGIN_FAILURES, Runner, describe
 from platform_plugins.harness.workers import run_locally
+from platform_plugins.wording import printable
 
 
 class Session:

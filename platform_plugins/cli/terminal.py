@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from platform_plugins.comparison.wording import printable
+from platform_plugins.wording import printable
 
 _UNLIMITED_WIDTH = 100_000
 

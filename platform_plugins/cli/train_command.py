@@ -11,11 +11,11 @@ from platform_plugins import registry
 from platform_plugins.cli.options import hyperparameters_option
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
-from platform_plugins.comparison.wording import counted
 from platform_plugins.datasets import Catalogue, Dataset, read_settings
 from platform_plugins.datasets.table import translated
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Status
+from platform_plugins.wording import counted
 
 
 @click.command()

@@ -14,9 +14,9 @@ from platform_plugins.comparison.entries import Entry
 from platform_plugins.comparison.options import Options
 from platform_plugins.comparison.runs import Protocol, Run, read_runs
 from platform_plugins.comparison.selection import Selection, named, select
-from platform_plugins.comparison.wording import listed, printable
 from platform_plugins.errors import InputError
 from platform_plugins.harness.scores import SCORES
+from platform_plugins.wording import listed, printable
 
 TIE = 0.0005  # the platform's margin for a win or a loss
 LEAST_DATASETS = 3  # for Friedman's test and the Bayesian one

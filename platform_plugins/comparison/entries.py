@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from platform_plugins.comparison.runs import Run, is_tuned
-from platform_plugins.comparison.wording import printable
 from platform_plugins.registry import PREFIX
+from platform_plugins.wording import printable
 
 _TUNED = "tuned per data set"
 

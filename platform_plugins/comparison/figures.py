@@ -13,8 +13,8 @@ from scipy.optimize import isotonic_regression
 from platform_plugins.arrays import Floats
 from platform_plugins.comparison.analysis import Comparison
 from platform_plugins.comparison.statistics import critical_difference
-from platform_plugins.comparison.wording import score_title
 from platform_plugins.pages.figures import BLUE, FAINT, GREY, INK, RED, drawing, label_logarithms
+from platform_plugins.wording import score_title
 
 _LINE = 0.17  # inches, for a line of text
 

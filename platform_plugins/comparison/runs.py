@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from platform_plugins.comparison.options import flag
-from platform_plugins.comparison.wording import printable
 from platform_plugins.datasets import read_json
 from platform_plugins.errors import InputError
 from platform_plugins.harness.results import LANGUAGE, DatasetResult, ResultFile
 from platform_plugins.harness.scores import SCORES
+from platform_plugins.wording import printable
 
 _UNSEEDED = -1
 _LARGEST_FIGURE = 1e9  # of a loss or a time; far larger ones would overflow sums and plots

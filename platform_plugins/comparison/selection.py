@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from platform_plugins.comparison.entries import Entry, gather, label
 from platform_plugins.comparison.options import Options, flag
 from platform_plugins.comparison.runs import Protocol, Run
-from platform_plugins.comparison.wording import counted, listed
 from platform_plugins.errors import InputError
+from platform_plugins.wording import counted, listed
 
 _MISMATCHES = {
     "score": "score",

@@ -7,7 +7,7 @@ from typing import Self
 
 from platform_plugins.comparison.analysis import TIE, Comparison, Pair
 from platform_plugins.comparison.statistics import ROUNDING
-from platform_plugins.comparison.wording import p_value, printable, score_title
+from platform_plugins.wording import p_value, printable, score_title
 
 
 @dataclass(frozen=True)

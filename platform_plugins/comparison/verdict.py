@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from platform_plugins.comparison.analysis import LEAST_DATASETS, Comparison, Pair
 from platform_plugins.comparison.statistics import least_for_wilcoxon
-from platform_plugins.comparison.wording import counted, listed, p_value, printable, score_title
+from platform_plugins.wording import counted, listed, p_value, printable, score_title
 
 
 def title(comparison: Comparison) -> str:

@@ -15,6 +15,9 @@ from platform_plugins.core.threads import thread_count
 
 Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugins.h describes
 
+TIE: float = lib.pp_tie
+WEIGHT_FLOOR: float = lib.pp_weight_floor
+
 _BATCH_CELLS = 1 << 22
 _FEW_ROWS = 16  # these, and a row for each node of a tree, do not repay a voter for many
 
@@ -32,6 +35,13 @@ class Stop(IntEnum):
     ALL_ROUNDS = lib.PP_NOT_STOPPED
     PERFECT_TREE = lib.PP_PERFECT_TREE
     CHANCE_LEVEL = lib.PP_CHANCE_LEVEL
+
+
+def first_of_the_tied(votes: Floats, total: float) -> Numbers:
+    """The winner in each row of samples x classes votes, by the core's rule for ties."""
+    shares = votes / total
+    winners: Numbers = (shares >= shares.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+    return winners
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +105,24 @@ class Forest:
         votes = np.zeros((X.shape[1], len(self.trained)))
         for index, total in enumerate(np.cumsum(self.alphas).tolist()):
             yield self.rounds(index, index + 1)._vote_shares(X, n_jobs, votes, total)
+
+    def staged_classes(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Labels]:
+        """What `classes` would give after each round, in O(rows) a round."""
+        rows, total = X.shape[1], 0.0
+        votes, starts = np.zeros((rows, len(self.trained))), np.arange(rows) * len(self.trained)
+        leader = np.full(rows, self.trained.argmax(), np.int32)
+        top, second = np.zeros((2, rows))
+        for alpha, predicted in zip(self.alphas, self.member_classes(X, n_jobs), strict=True):
+            cells = starts + predicted
+            votes.reshape(-1)[cells] = raised = votes.take(cells) + alpha
+            total += alpha
+            second = np.maximum(second, np.minimum(raised, top) * (predicted != leader))
+            leader = leader + (raised > top) * (predicted - leader)
+            top = np.maximum(top, raised)
+            labels = leader.copy()
+            close = np.flatnonzero(top - second < 2 * TIE * total)
+            labels[close] = first_of_the_tied(votes[close], total)
+            yield labels
 
     def member_classes(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Labels]:
         """Each tree's own predictions, in turn."""

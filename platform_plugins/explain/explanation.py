@@ -13,7 +13,6 @@ from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import Design, Fold, Part
 from platform_plugins.harness.scores import SCORES
 from platform_plugins.models.boosted_model import BoostedModel
-from platform_plugins.theory.replay import staged_errors
 
 
 def boosted(configured: ConfiguredModel) -> BoostedModel:
@@ -48,7 +47,7 @@ class Explanation:
 
     @cached_property
     def held_out_error(self) -> Floats:
-        return staged_errors(self.model.getModel(), self.fold.test.X, self.fold.test.y)
+        return 1 - np.array(list(self.model.staged_score(self.fold.test.X, self.fold.test.y)))
 
     @property
     def bounds_coincide(self) -> bool:

@@ -10,7 +10,6 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from platform_plugins import theory
-from platform_plugins.comparison.wording import counted, printable, score_title
 from platform_plugins.core.describing import Names, stop_note
 from platform_plugins.core.forest import Forest, Test
 from platform_plugins.explain import figures
@@ -18,6 +17,7 @@ from platform_plugins.explain.explanation import Explanation
 from platform_plugins.explain.names import FoldNames
 from platform_plugins.pages.figures import drawing, inline_svg
 from platform_plugins.pages.templates import render_page
+from platform_plugins.wording import counted, printable, score_title
 
 _SHOWN_FEATURES = 15
 _SHOWN_ROWS = 10

@@ -38,8 +38,8 @@ class BoostedModel(ForestModel, Ensemble):
         return (like(X, probabilities) for probabilities in stages)
 
     def staged_predict(self, X: Data) -> Iterator[Data]:
-        stages = self.staged_predict_proba(self._checked_samples(X))
-        return (like(X, stage.argmax(axis=1).astype("int32")) for stage in stages)
+        stages = self.getModel().staged_classes(self._checked_samples(X), self.n_jobs)
+        return (like(X, classes) for classes in stages)
 
     def staged_score(self, X: Data, y: Data) -> Iterator[float]:
         stages = self.staged_predict(self._checked_samples(X))

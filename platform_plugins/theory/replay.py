@@ -6,14 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from platform_plugins.arrays import Floats, Labels, Numbers
-from platform_plugins.core.forest import Forest
+from platform_plugins.arrays import Floats, Labels
+from platform_plugins.core.forest import TIE, WEIGHT_FLOOR, Forest, first_of_the_tied
 from platform_plugins.core.training import Problem
 from platform_plugins.errors import InputError
-
-# As in the core.
-_TIE = 1e-9
-_WEIGHT_FLOOR = 1e-300
 
 _ERROR_TOLERANCE = 1e-9  # relative, so that errors near the floor are told apart too
 _LEAST_EXPONENT = -700.0  # below this, exp gives slow denormals that no sum would notice
@@ -26,7 +22,7 @@ class Replay:
         given = np.ones(len(problem.y)) if problem.weights is None else problem.weights
         self.rows = slice(None) if given.all() else np.flatnonzero(given)
         self.y = problem.y[self.rows]
-        self.weights: Floats = np.maximum(given[self.rows] / given.sum(), _WEIGHT_FLOOR)
+        self.weights: Floats = np.maximum(given[self.rows] / given.sum(), WEIGHT_FLOOR)
         self._forest, self._X = forest, problem.X
 
     def rounds(self) -> Iterator[tuple[float, Labels, Floats]]:
@@ -56,7 +52,7 @@ class Replay:
         weights = wrong * (wrong_factor - right_factor)
         weights += right_factor
         weights *= self.weights
-        self.weights = np.maximum(weights, _WEIGHT_FLOOR, out=weights)
+        self.weights = np.maximum(weights, WEIGHT_FLOOR, out=weights)
 
 
 class Ballot:
@@ -88,13 +84,10 @@ class Ballot:
         """The weight of the rows that `predict` gets wrong."""
         if self._total == 0:
             return float(self._weights @ (self._y != self._trained.argmax()))
-        doubt = 2 * _TIE * self._total
+        doubt = 2 * TIE * self._total
         wrong = self._margins < -doubt
         close = np.flatnonzero((self._margins <= doubt) ^ wrong)
-        if len(close):
-            shares = self._votes[:, close] / self._total
-            first_of_the_tied = (shares >= shares.max(axis=0) - _TIE).argmax(axis=0)
-            wrong[close] = first_of_the_tied != self._y[close]
+        wrong[close] = first_of_the_tied(self._votes[:, close].T, self._total) != self._y[close]
         return float(self._weights @ wrong)
 
     def log_margin_bound(self) -> float:
@@ -105,12 +98,3 @@ class Ballot:
         terms -= largest
         np.maximum(terms, _LEAST_EXPONENT, out=terms)
         return largest + math.log(np.exp(terms, out=terms).sum())
-
-
-def staged_errors(forest: Forest, X: Numbers, y: Labels) -> Floats:
-    """The error on any rows after each round, without making every class's probability."""
-    ballot, errors = Ballot(y, np.ones(len(y)), forest.trained), []
-    for alpha, predicted in zip(forest.alphas.tolist(), forest.member_classes(X), strict=True):
-        ballot.add(alpha, predicted, (predicted != y).astype(np.float64))
-        errors.append(ballot.error() / len(y))
-    return np.array(errors)

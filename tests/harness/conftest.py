@@ -37,7 +37,7 @@ class Lab:
 
     def forget_plugins(self):
         registry.installed.cache_clear()
-        configured._packages.cache_clear()
+        configured._package_of.cache_clear()
 
     def write_data(self, name, classes, seed=0):
         y = np.arange(90) % classes

@@ -38,7 +38,7 @@ def test_our_models_come_through_real_entry_points():
     declared = {point.value for point in entry_points(group="platform_plugins")}
     assert "platform_plugins.models.plugin" in declared
     models = registry.installed()
-    assert "platform_plugins.models.plugin" in models.owners["AdaBoost"]
+    assert models.owners["AdaBoost"].value == "platform_plugins.models.plugin"
     assert models.problems == []
 
 

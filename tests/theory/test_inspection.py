@@ -7,7 +7,6 @@ from scipy.special import softmax
 from sklearn.ensemble import AdaBoostClassifier
 
 from platform_plugins import AdaBoost, AdaBoostAuto, InputError, theory
-from platform_plugins.theory.replay import staged_errors
 from tests.theory.runs import assert_follows_the_definitions, fitted, random_run, real
 
 
@@ -64,13 +63,12 @@ def test_each_stage_is_the_model_of_that_many_rounds():
         assert score == shorter.score(X, y)
 
 
-def test_staged_errors_equal_staged_scores_on_any_rows():
+def test_staged_classes_are_the_first_maxima_of_the_staged_probabilities():
     for seed in range(200):
         run, rng = random_run(seed), np.random.default_rng(seed)
         X = rng.permuted(run.X, axis=1)
-        y = rng.integers(run.model.getClassNumStates(), size=len(run.y), dtype=np.int32)
-        scores = 1 - staged_errors(run.model.getModel(), X, y)
-        np.testing.assert_allclose(scores, list(run.model.staged_score(X, y)), atol=1e-15)
+        expected = np.argmax(list(run.model.staged_predict_proba(X)), axis=2)
+        np.testing.assert_array_equal(list(run.model.staged_predict(X)), expected)
 
 
 def test_importances_equal_scikit_learns():

@@ -10,10 +10,10 @@ import numpy as np
 from platform_plugins.comparison import figures, tables, verdict
 from platform_plugins.comparison.analysis import Comparison
 from platform_plugins.comparison.runs import Run
-from platform_plugins.comparison.wording import printable, score_title
 from platform_plugins.limits import MAX_ROWS
 from platform_plugins.pages.figures import inline_svg
 from platform_plugins.pages.templates import render_page
+from platform_plugins.wording import printable, score_title
 
 _MAX_CLASSES_IN_GRID = 30
 _WORD_BOUNDARY = re.compile("(?<=[a-z])(?=[A-Z])")  # where a model's name may wrap
