@@ -211,7 +211,9 @@ class BoostedClassifier(ForestClassifier):
         return self._forest.staged_probabilities(samples, checked.n_jobs(self.n_jobs))
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
-        return (self.classes_.take(stage.argmax(axis=1)) for stage in self.staged_predict_proba(X))
+        samples = self._samples(X)
+        stages = self._forest.staged_classes(samples, checked.n_jobs(self.n_jobs))
+        return (self.classes_.take(stage) for stage in stages)
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         return (self._decisions(stage) for stage in self.staged_predict_proba(X))
@@ -219,8 +221,8 @@ class BoostedClassifier(ForestClassifier):
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
         samples = self._samples(X)
         codes = class_codes(y, samples.shape[1], self.classes_)
-        stages = self._forest.staged_probabilities(samples, checked.n_jobs(self.n_jobs))
-        return (_accuracy(stage.argmax(axis=1) == codes, sample_weight) for stage in stages)
+        stages = self._forest.staged_classes(samples, checked.n_jobs(self.n_jobs))
+        return (_accuracy(stage == codes, sample_weight) for stage in stages)
 
     def graph(self, title: str = "") -> list[str]:
         return forest_graph(self._fitted_forest(), self._names(), title)

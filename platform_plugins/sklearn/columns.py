@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -15,6 +16,8 @@ from platform_plugins.errors import InputError
 from platform_plugins.limits import MAX_CATEGORY_CODE
 from platform_plugins.storage.values import as_list
 
+Codes: TypeAlias = NDArray[np.signedinteger[Any]]
+
 NUMBER = (Real, Decimal, np.bool_)
 TEXT = (str, bytes)
 
@@ -25,9 +28,15 @@ class ValueTypeError(InputError, TypeError):
 
 @dataclass(slots=True)
 class Coded:
-    codes: NDArray[np.signedinteger[Any]]  # positions in `values`; -1 is missing
-    values: list[Any]  # distinct, in any order; some may not occur
+    codes: Codes  # positions in `values`; -1 is missing
+    distinct: Any  # a list or a pandas Index, in any order; some values may not occur
     declared: bool = False  # whether the column's type says that these are categories
+
+    @property
+    def values(self) -> list[Any]:
+        if type(self.distinct) is list:
+            return self.distinct
+        return list(self.distinct.tolist())
 
 
 Column: TypeAlias = Numbers | Coded
@@ -48,8 +57,8 @@ def from_pandas(array: Any) -> Column:
     """`array` is what a Series holds: a NumPy array or an extension array."""
     if isinstance(array, np.ndarray):
         return from_numpy(array)
-    if isinstance(array, sys.modules["pandas"].Categorical):
-        return Coded(array.codes, array.categories.tolist(), declared=True)
+    if type(array) is sys.modules["pandas"].Categorical:
+        return Coded(array.codes, array.dtype.categories, True)
     if array.dtype.kind in "iuf":
         numbers: Numbers = array.to_numpy(np.float64, na_value=np.nan)
         if array.dtype.kind == "f" or not exceeds_float64(numbers):
@@ -63,17 +72,28 @@ def factorized_by_pandas(array: Any) -> Coded:
     return Coded(codes, values.tolist())
 
 
-def from_narwhals(series: Any) -> Column:
-    import narwhals as nw
-
-    dtype = series.dtype
-    if dtype.is_float() or dtype.is_integer():
+def from_polars(series: Any) -> Column:
+    polars, dtype = sys.modules["polars"], series.dtype
+    if dtype.is_float() or (dtype.is_integer() and dtype != polars.Int128):
         numbers: Numbers = series.to_numpy()  # of floats, if any is null
-        if dtype.is_float() or not series.null_count() or not exceeds_float64(numbers):
+        if dtype.is_float() or numbers.dtype.kind != "f" or not exceeds_float64(numbers):
             return numbers
-    coded = factorized(np.fromiter(series.to_list(), object))
-    coded.declared = dtype in (nw.Categorical, nw.Enum)
-    return coded
+    if isinstance(dtype, polars.Enum):
+        values = dtype.categories.to_list()
+    elif isinstance(dtype, polars.String | polars.Categorical):
+        values = [value for value in series.unique().to_list() if value is not None]
+        series = series.cast(polars.String).cast(polars.Enum(values))
+    else:
+        return factorized(np.fromiter(series.to_list(), object))
+    places, code_type = series.to_physical().to_numpy(), _code_type(len(values))
+    if places.dtype.kind == "f":
+        places = np.fmax(places, -1)  # which turns NaN into -1
+    return Coded(places.astype(code_type), values, declared=True)
+
+
+def _code_type(count: int) -> np.dtype[Any]:
+    """The narrowest that holds -1..count, since the core reads narrow types fastest."""
+    return np.min_scalar_type(-count - 1)
 
 
 def factorized(array: NDArray[Any]) -> Coded:
@@ -110,23 +130,44 @@ class Vocabulary:
 
     def __init__(self, values: list[Any]) -> None:
         self.values = values
+        # Slices of a pandas frame share their categories, so the last translation often fits.
+        self._last: tuple[Any, Codes | None] = (None, None)
 
-    def codes(self, column: Column, name: str) -> NDArray[np.signedinteger[Any]]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.values,)
+
+    def codes(self, column: Column, name: str) -> Codes:
         """-1 for a missing value, and one past the last code for an unknown one."""
         coded = column if isinstance(column, Coded) else factorized(column)
-        if coded.values == self.values:
-            return coded.codes
+        distinct, translation = self._last
+        if coded.distinct is not distinct:
+            translation = self._translation(coded.values, name)
+            if type(coded.distinct) is not list:
+                self._last = coded.distinct, translation
+        return coded.codes if translation is None else translation.take(coded.codes)
+
+    def _translation(self, values: list[Any], name: str) -> Codes | None:
+        """None where the codes are right as they are."""
+        if values == self.values:
+            return None
         unknown = len(self.values)
-        code_of = dict(zip(self.values, range(unknown), strict=True))
-        codes = [code_of.get(value, unknown) for value in coded.values]
+        codes = [self._code_of.get(value, unknown) for value in values]
         if unknown in codes:
-            self._refuse_other_kind(coded.values, name)
-        return np.array([*codes, -1], np.min_scalar_type(-unknown - 1)).take(coded.codes)
+            self._refuse_other_kind(values, name)
+        return np.array([*codes, -1], _code_type(unknown))
+
+    @cached_property
+    def _code_of(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _types(self) -> set[type]:
+        return set(map(type, self.values))
 
     def _refuse_other_kind(self, values: list[Any], name: str) -> None:
         """The number 1 where the text "1" was learned is a mistake, not a new category."""
         for held, kinds, others in ("numbers", NUMBER, TEXT), ("text", TEXT, NUMBER):
-            if self.values and all_are(self.values, kinds):
+            if self._types and all(issubclass(kind, kinds) for kind in self._types):
                 for value in values:
                     if isinstance(value, others):
-                        raise InputError(f"{name} held {held} in fit, but now holds {value!r}")
+                        raise InputError(f"{name!r} held {held} in fit, but now holds {value!r}")

@@ -57,10 +57,13 @@ class Features:
             return table.columns
         rows = [self._numbers(position, column) for position, column in enumerate(table.columns)]
         matrix = np.array(rows)
-        coded = list(self.vocabularies)
-        if coded and table.rows and (missing := matrix[coded] < 0).any():
+        if not self.vocabularies or matrix.min(initial=0) >= 0:
+            return matrix
+        missing = matrix == -1
+        missing[[position not in self.vocabularies for position in range(len(rows))]] = False
+        if missing.any():
             matrix = matrix.astype(np.result_type(matrix, np.float32), copy=False)
-            matrix[coded] = np.where(missing, np.nan, matrix[coded])
+            matrix.reshape(-1)[np.flatnonzero(missing)] = np.nan
         return matrix
 
     def too_large(self, table: Table, spans: list[float]) -> list[int]:
@@ -98,13 +101,13 @@ class Features:
 
     def _numbers(self, position: int, column: Column) -> Numbers:
         if vocabulary := self.vocabularies.get(position):
-            return vocabulary.codes(column, f"column {self.name(position)!r}")
+            return vocabulary.codes(column, self.name(position))
         if not isinstance(column, Coded):
             return column
         if not all_are(column.values, NUMBER):
             stray = next(value for value in column.values if not isinstance(value, NUMBER))
             raise InputError(
-                f"column {self.name(position)!r} held numbers in fit, but now holds {stray!r}"
+                f"{self.name(position)!r} held numbers in fit, but now holds {stray!r}"
             )
         try:
             return np.array([*column.values, np.nan], np.float64).take(column.codes)

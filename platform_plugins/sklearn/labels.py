@@ -20,7 +20,7 @@ from platform_plugins.sklearn.columns import (
     factorized_by_pandas,
     in_order,
 )
-from platform_plugins.sklearn.tables import as_array, is_pandas
+from platform_plugins.sklearn.tables import as_array, is_of
 from platform_plugins.storage.values import as_list
 
 _SMALL = 1 << 16  # labels below this are counted, which is faster than hashing them
@@ -84,13 +84,13 @@ def _class_factors(class_weight: Any, classes: NDArray[Any]) -> Floats:
 def _read(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
-    if is_pandas(y, "Series"):
+    if is_of(y, "pandas", "Series"):
         y = y.array
-    if is_pandas(y, "Categorical") and not y.isna().any():
+    if is_of(y, "pandas", "Categorical") and not y.isna().any():
         categories, used = np.asarray(y.categories), _counted(y.codes) or factorized(y.codes)
         coded = Coded(used.codes, as_list(categories[used.values]), declared=True)
         dtype = categories.dtype
-    elif getattr(getattr(y, "dtype", None), "type", None) is str and hasattr(y, "factorize"):
+    elif is_of(getattr(y, "dtype", None), "pandas", "StringDtype"):
         coded, dtype = factorized_by_pandas(y), np.dtype(object)
     else:
         labels = _vector(as_array(y, "y"))

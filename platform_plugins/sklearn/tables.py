@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 
 from platform_plugins.arrays import Numbers, as_numbers, is_tensor
 from platform_plugins.errors import InputError
-from platform_plugins.sklearn.columns import Column, from_narwhals, from_numpy, from_pandas
+from platform_plugins.sklearn.columns import Column, from_numpy, from_pandas, from_polars
 
 
 @dataclass(slots=True)
@@ -23,13 +23,16 @@ class Table:
 
 def as_table(X: Any) -> Table:
     if type(X) is not np.ndarray:
-        if is_pandas(X, "DataFrame"):
+        if is_of(X, "pandas", "DataFrame"):
             return _pandas_table(X)
+        if is_of(X, "polars", "DataFrame"):
+            return Table(list(map(from_polars, X.get_columns())), len(X), X.columns)
+        if is_of(X, "pyarrow", "Table"):
+            return _pandas_table(X.to_pandas(integer_object_nulls=True))
+        if is_of(X, "polars", "LazyFrame"):
+            raise InputError("a lazy frame has no rows yet; pass the result of its collect()")
         if issparse(X):
             raise InputError("sparse input is not supported; pass X.toarray()")
-        if (frame := _other_library(X)) is not None and hasattr(frame, "columns"):
-            columns = list(map(from_narwhals, frame.iter_columns()))
-            return Table(columns, len(frame), frame.columns)
         X = as_array(X, "X")
     if X.ndim != 2:
         raise InputError(
@@ -55,21 +58,9 @@ def as_array(data: Any, name: str) -> NDArray[Any]:
     return array
 
 
-def is_pandas(data: Any, kind: str) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, getattr(pandas, kind))
-
-
-def _other_library(data: Any) -> Any:
-    """A frame or series of polars, Arrow and the like, behind one interface; or else None."""
-    if isinstance(data, list | tuple | np.ndarray):
-        return None
-    import narwhals as nw
-
-    wrapped = nw.from_native(data, pass_through=True, allow_series=True)
-    if isinstance(wrapped, nw.LazyFrame):
-        raise InputError("a lazy frame has no rows yet; pass the result of its collect()")
-    return wrapped if isinstance(wrapped, nw.DataFrame | nw.Series) else None
+def is_of(data: Any, library: str, kind: str) -> bool:
+    module = sys.modules.get(library)  # there can be no such object unless it was imported
+    return module is not None and isinstance(data, getattr(module, kind))
 
 
 def _pandas_table(frame: Any) -> Table:
