@@ -47,7 +47,8 @@ class Explanation:
 
     @cached_property
     def held_out_error(self) -> Floats:
-        return 1 - np.array(list(self.model.staged_score(self.fold.test.X, self.fold.test.y)))
+        test = self.fold.test
+        return np.array([1 - score for score in self.model.staged_score(test.X, test.y)])
 
     @property
     def bounds_coincide(self) -> bool:
