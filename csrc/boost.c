@@ -80,7 +80,8 @@ static pp_status boost_once(pp_booster *self) {
     /* Reweighting waits until here, so that the last round does not pay for it. */
     if (earlier > 0)
         pp_reweight(reweighter, grower, ((pp_tree *)self->trees.items)[earlier - 1].alpha);
-    pp_refresh_root(reweighter);
+    else pp_set_first_weights(reweighter);
+    if (!self->team.interrupted) pp_refresh_root(reweighter);
     if (pp_team_interrupted(&self->team)) return PP_INTERRUPTED;
     pp_grow_tree(grower, &reweighter->root);
     pp_status status = pp_status_of(&self->team, &self->arena);

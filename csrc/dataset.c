@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-static void group_rows(pp_dataset *data, const int32_t *labels, const double *weights) {
+static void group_rows(pp_dataset *data, const int32_t *labels, const double *weights,
+                       pp_team *team) {
     pp_arena *arena = &data->arena;
     int64_t source_rows = data->source.rows;
     data->class_rows = PP_NEW(arena, data->classes, int64_t);
@@ -27,7 +28,7 @@ static void group_rows(pp_dataset *data, const int32_t *labels, const double *we
         for (int64_t row = 0; row < data->class_rows[label]; row += PP_WORD)
             data->word_labels[word++] = (int32_t)label;
     if (weights) memset(data->weights, 0, dropped * sizeof(double));
-    for (int64_t i = 0; i < source_rows; i++) {
+    for (int64_t i = 0; i < source_rows && !pp_interrupted_at(team, i); i++) {
         uint32_t row = !weights || weights[i] > 0 ? next_row[labels[i]]++ : dropped;
         data->row_of[i] = row;
         if (weights) data->weights[row] = weights[i];
@@ -44,9 +45,10 @@ pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_
 
     pp_team team;
     pp_team_open(&team, control);
-    group_rows(data, labels, weights);
-    if (!data->arena.failed) pp_code_features(data, categorical, max_bins, &team, spans_out);
-    if (!data->arena.failed && !team.interrupted) pp_pack_panels(data, &team);
+    group_rows(data, labels, weights, &team);
+    if (pp_status_of(&team, &data->arena) == PP_OK)
+        pp_code_features(data, categorical, max_bins, &team, spans_out);
+    if (pp_status_of(&team, &data->arena) == PP_OK) pp_pack_panels(data, &team);
     pp_status status = pp_status_of(&team, &data->arena);
     pp_team_close(&team);
 

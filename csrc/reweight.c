@@ -1,5 +1,7 @@
 #include "reweight.h"
 
+enum { TASK_ROWS = 1 << 16 };
+
 static const double MOST_SCALE = 1e100;
 /* Far below a node's limit, which leaves the nodes room to subtract. */
 static const double MOST_ROOT_TURNOVER = 256;
@@ -68,18 +70,27 @@ static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *wr
     run->stale = true;
 }
 
-static void set_first_weights(pp_reweighter *self) {
+static void copy_weights(void *job, int64_t task, int worker) {
+    (void)worker;
+    pp_reweighter *self = job;
+    const pp_dataset *data = self->tally->data;
+    int64_t end = PP_MIN((task + 1) * TASK_ROWS, pp_row_capacity(data));
+    for (int64_t row = task * TASK_ROWS; row < end; row++)
+        self->weighting.weights[row] = data->weights ? data->weights[row] : 1;
+}
+
+void pp_set_first_weights(pp_reweighter *self) {
     const pp_dataset *data = self->tally->data;
     const pp_group *root = &self->root;
     double *weights = self->weighting.weights, total = (double)root->rows.rows, lightest = 1;
     int64_t capacity = pp_row_capacity(data);
+    pp_team_run(self->tally->team, copy_weights, self, pp_pieces(capacity, TASK_ROWS), capacity,
+                PP_MAX_THREADS);
+    if (self->tally->team->interrupted) return;
     if (data->weights) {
-        memcpy(weights, data->weights, (size_t)capacity * sizeof *weights);
         total = pp_weigh(&root->rows, weights);
         for (int64_t row = 0; row < capacity; row++)
             lightest = weights[row] > 0 ? PP_MIN(lightest, weights[row]) : lightest;
-    } else {
-        for (int64_t row = 0; row < capacity; row++) weights[row] = 1;
     }
     for (int32_t i = 0; i < root->run_count; i++) {
         self->weighting.scales[root->runs[i].label] = 1 / total;
@@ -105,7 +116,6 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
     if (arena->failed) return;
     select_rows(data, included, self->root.rows.words);
     form_runs(self, arena);
-    if (!arena->failed) set_first_weights(self);
 }
 
 /* ---- Every round ---- */

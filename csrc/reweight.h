@@ -25,9 +25,10 @@ typedef struct {
     double wrong_weight, right_weight;
 } pp_reweighter;
 
-/* Builds the root from the `included` rows of X (NULL means all). Its histograms come later. */
+/* Builds the root from the `included` rows of X (NULL means all). Its weights come later. */
 void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *included,
                         pp_arena *arena);
+void pp_set_first_weights(pp_reweighter *self);
 /* Counts afresh every class that is new, or whose rounding error has grown. */
 void pp_refresh_root(pp_reweighter *self);
 /* The weighted error of the grower's newest tree. */

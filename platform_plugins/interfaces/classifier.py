@@ -47,8 +47,6 @@ class Classifier(ABC):
     status = Status.NORMAL
     fitted = False
 
-    _checks_categories_itself = False
-
     def buildModel(self, weights: Floats) -> None:  # noqa: B027 - an optional hook
         """Choose the structure from `self.data`. The weights sum to 1."""
 
@@ -77,15 +75,14 @@ class Classifier(ABC):
         """
         smoothing = _checked_smoothing(smoothing)
         data = TrainingData.checked(X, y, features, className, states, weights)
-        if not self._checks_categories_itself:
-            data.check_categories()
+        weights = self._admit(data)
         before = vars(self).copy()
         try:
             self.data = data
             self.features, self.className, self.states = data.features, className, data.states
             self.network, self.notes, self.status = {}, [], Status.NORMAL
-            self.buildModel(data.weights)
-            self.trainModel(data.weights, smoothing)
+            self.buildModel(weights)
+            self.trainModel(weights, smoothing)
         except BaseException:
             self.__dict__ = before
             raise
@@ -181,6 +178,11 @@ class Classifier(ABC):
         """The conditional probability tables, for a model that has any."""
         self._require_fitted()
         return ""
+
+    def _admit(self, data: TrainingData) -> Floats:
+        """Finish checking the data, and give the hooks' weights."""
+        data.check_categories()
+        return data.weights
 
     def _require_fitted(self) -> None:
         if not self.fitted:

@@ -4,6 +4,8 @@ import os
 
 import numpy as np
 
+import numpy as np
+
 from platform_plugins.arrays import Data, Floats, Numbers
 from platform_plugins.core.describing import Names
 from platform_plugins.core.forest import Forest
@@ -17,8 +19,6 @@ class ForestModel(Classifier):
 
     n_jobs: int | None
     _forest: Forest
-
-    _checks_categories_itself = True  # encoding reads every value anyway
 
     def computeProbabilities(self, X: Numbers) -> Floats:
         return self._forest.probabilities(X, self.n_jobs)
@@ -58,6 +58,13 @@ class ForestModel(Classifier):
             classes=np.arange(len(forest.trained)),
         )
         write(path, saved)
+
+    def _admit(self, data: TrainingData) -> Floats:
+        """Encoding checks the values as it reads them, and equal weights need no memory."""
+        if data.given_weights is not None:
+            return data.weights
+        rows = len(data.y)
+        return np.ndarray(rows, np.float64, np.float64(1 / rows).data, strides=(0,))
 
     def _compute_classes(self, X: Numbers) -> Numbers:
         return self._forest.classes(X, self.n_jobs)
