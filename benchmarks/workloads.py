@@ -85,9 +85,9 @@ def real() -> Iterator[Workload]:
 
 
 def discretized(workload: Workload) -> Workload:
-    columns = workload.X.astype(np.float32)
-    codes = [assign_bins(x, DISCRETIZERS["mdlp"].thresholds(x, workload.y)) for x in columns]
-    return Workload(workload.name, np.array(codes), workload.y)
+    columns = workload.X.astype(np.float32, order="C")
+    codes = assign_bins(columns, DISCRETIZERS["mdlp"].thresholds(columns, workload.y))
+    return Workload(workload.name, codes, workload.y)
 
 
 def categorical() -> Iterator[Workload]:

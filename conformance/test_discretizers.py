@@ -16,16 +16,16 @@ GOLDEN = json.loads((Path(__file__).parent / "golden" / "discretize.json").read_
 
 
 def assert_same_bins(case, train, y, test):
-    train, test, y = np.float32(train), np.float32(test), np.int32(y)
+    train, test, y = np.float32([train]), np.float32([test]), np.int32(y)
     discretizer = DISCRETIZERS[case["algo"]]
     if "error" in case:
         with pytest.raises(InputError, match="training rows"):
             discretizer.thresholds(train, y)
         return
-    assert discretizer.find_cuts(train, y).tolist() == np.float32(case["cuts"][1:-1]).tolist()
+    assert discretizer.find_cuts(train, y)[0].tolist() == np.float32(case["cuts"][1:-1]).tolist()
     thresholds = discretizer.thresholds(train, y)
     for values, codes in [(train, case["train_codes"]), (test, case["test_codes"])]:
-        assert assign_bins(values, thresholds).tolist() == [int(code, 36) for code in codes]
+        assert assign_bins(values, thresholds)[0].tolist() == [int(code, 36) for code in codes]
 
 
 @pytest.mark.parametrize("algorithm", DISCRETIZERS)

@@ -11,6 +11,7 @@
 
 enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1, NO_LABEL = -1, BIN_BLOCK = 1024 };
 static const int64_t LABEL_SPAN = INT64_C(1) << 32; /* a key holds the label in its low half */
+static const int64_t MISSING = INT64_MAX;
 
 /* Neighbouring rows of one label, between which no cut can fall. */
 typedef struct {
@@ -35,17 +36,22 @@ typedef struct {
 /* Turns a float's bits into an integer of the same order, and back. */
 static int32_t flip_if_negative(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
 
-int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t rows, int64_t *keys_out) {
-    int32_t count = 0;
-    for (int32_t row = 0; row < rows; row++) {
-        if (labels[row] < 0 || labels[row] == INT32_MAX) return -1;
-        float value = values[row] + 0.0f; /* -0 becomes 0 */
-        int32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        keys_out[count] = flip_if_negative(bits) * LABEL_SPAN + labels[row];
-        count += !isnan(value);
+static int64_t key_of(float value, int32_t label) {
+    value += 0.0f; /* -0 becomes 0 */
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return isnan(value) ? MISSING : flip_if_negative(bits) * LABEL_SPAN + label;
+}
+
+int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t columns, int32_t rows,
+                     int64_t *keys_out) {
+    int32_t invalid = 0;
+    for (int32_t row = 0; row < rows; row++) invalid += labels[row] < 0 || labels[row] == INT32_MAX;
+    if (invalid) return invalid;
+    for (int32_t at = 0; at < columns; at++, values += rows, keys_out += rows) {
+        for (int32_t row = 0; row < rows; row++) keys_out[row] = key_of(values[row], labels[row]);
     }
-    return count;
+    return 0;
 }
 
 static int32_t label_of(int64_t key) { return (int32_t)(key & INT32_MAX); }
@@ -249,27 +255,37 @@ static void prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_cuts,
     }
 }
 
-pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t max_cuts, float *cuts_out,
-                       int32_t *count_out) {
-    *count_out = 0;
-    if (rows < LEAST_ROWS_TO_CUT) return PP_OK;
+/* Makes room in the tallies for any class that find_groups has newly met. */
+static void widen_tallies(column *c, int32_t classes_before, pp_arena *arena) {
+    if (c->classes == classes_before) return;
+    c->left.counts = PP_NEW(arena, c->classes, int32_t);
+    c->right.counts = PP_NEW(arena, c->classes, int32_t);
+}
+
+pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t columns, int32_t rows, int32_t max_cuts,
+                       float *cuts_out, int64_t *bounds_out) {
     pp_arena arena = {.failed = false};
     column c = {.groups = PP_NEW(&arena, rows, group), .n_log_n = PP_NEW(&arena, rows + 1, double)};
-    if (!arena.failed) find_groups(&c, sorted_keys, rows);
-    c.left.counts = PP_NEW(&arena, c.classes, int32_t);
-    c.right.counts = PP_NEW(&arena, c.classes, int32_t);
-    float *entropies = PP_NEW(&arena, c.group_count, float);
-    if (!arena.failed) {
-        memset(c.n_log_n, 0, ((size_t)rows + 1) * sizeof(double));
-        *count_out = find_cuts(&c, cuts_out);
-        if (*count_out > max_cuts) prune_cuts(&c, cuts_out, count_out, max_cuts, entropies);
+    float *entropies = PP_NEW(&arena, rows, float);
+    if (!arena.failed) memset(c.n_log_n, 0, ((size_t)rows + 1) * sizeof(double));
+    bounds_out[0] = 0;
+    for (int32_t at = 0; at < columns && !arena.failed; at++, sorted_keys += rows) {
+        int32_t present = rows, classes_before = c.classes;
+        while (present && sorted_keys[present - 1] == MISSING) present--;
+        find_groups(&c, sorted_keys, present);
+        widen_tallies(&c, classes_before, &arena);
+        if (arena.failed) break;
+        float *cuts = cuts_out + bounds_out[at];
+        int32_t count = find_cuts(&c, cuts);
+        if (count > max_cuts) prune_cuts(&c, cuts, &count, max_cuts, entropies);
+        bounds_out[at + 1] = bounds_out[at] + count;
     }
     pp_arena_free(&arena);
     return arena.failed ? PP_NO_MEMORY : PP_OK;
 }
 
-void pp_assign_bins(const float *values, int32_t rows, const float *thresholds, int32_t count,
-                    int32_t *bins_out) {
+static void assign_column(const float *values, int32_t rows, const float *thresholds, int32_t count,
+                          int32_t *bins_out) {
     for (int32_t first = 0; first < rows; first += BIN_BLOCK) {
         int32_t size = PP_MIN(rows - first, BIN_BLOCK);
         const float *block = values + first;
@@ -283,5 +299,13 @@ void pp_assign_bins(const float *values, int32_t rows, const float *thresholds, 
             }
         }
         for (int32_t i = 0; i < size; i++) bins[i] = isnan(block[i]) ? count + 1 : bins[i];
+    }
+}
+
+void pp_assign_bins(const float *values, int32_t columns, int32_t rows, const float *thresholds,
+                    const int64_t *bounds, int32_t *bins_out) {
+    for (int32_t at = 0; at < columns; at++, values += rows, bins_out += rows) {
+        int32_t count = (int32_t)(bounds[at + 1] - bounds[at]);
+        assign_column(values, rows, thresholds + bounds[at], count, bins_out);
     }
 }

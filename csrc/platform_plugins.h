@@ -152,16 +152,20 @@ void pp_seed_twister(uint32_t *twister_out, uint32_t seed);
 /* Shuffles as libstdc++'s std::shuffle does, draw for draw. */
 void pp_shuffle(uint32_t *twister, int32_t *items, int32_t count);
 
-/* Packs each row whose value is not NaN into a key that sorts by value, then label.
- * Returns the number of keys, or -1 if a label is no class code. */
-int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t rows, int64_t *keys_out);
+/* Discretizing takes columns x rows tables. Column c's cuts are bounds[c] .. bounds[c + 1] - 1. */
 
-/* The platform's MDLP cuts, ascending, at most max_cuts of them. cuts_out holds `rows` values. */
-pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t rows, int32_t max_cuts, float *cuts_out,
-                       int32_t *count_out);
+/* Packs each cell into a key that sorts by value, then label, with NaN last.
+ * Returns how many labels are no class codes; if any is, there are no keys. */
+int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t columns, int32_t rows,
+                     int64_t *keys_out);
 
-/* Each value's bin: how many of the ascending thresholds it reaches, or count + 1 for NaN. */
-void pp_assign_bins(const float *values, int32_t rows, const float *thresholds, int32_t count,
-                    int32_t *bins_out);
+/* The platform's MDLP cuts of each column, ascending, at most max_cuts of them.
+ * cuts_out holds as many values as there are keys. */
+pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t columns, int32_t rows, int32_t max_cuts,
+                       float *cuts_out, int64_t *bounds_out);
+
+/* Each value's bin: how many of its column's ascending thresholds it reaches. NaN's comes after. */
+void pp_assign_bins(const float *values, int32_t columns, int32_t rows, const float *thresholds,
+                    const int64_t *bounds, int32_t *bins_out);
 
 #endif

@@ -1,8 +1,10 @@
 """How an experiment splits and discretizes a data set, and the folds that result."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from platform_plugins.arrays import Labels, Numbers
 from platform_plugins.core.mdlp import Singles, assign_bins
@@ -90,29 +92,29 @@ def _discretized(
     dataset: Dataset, train: Rows, discretizer: Discretizer
 ) -> tuple[Numbers, dict[str, list[int]], dict[str, Singles]]:
     """Every row's codes, the states and the thresholds. Missing is a feature's last code."""
-    codes = np.empty(dataset.X.shape, np.int32)
-    states, thresholds, y = dataset.states(), {}, dataset.y[train]
+    states, codes = dataset.states(), np.empty(dataset.X.shape, np.int32)
+    numeric = np.array([not states[name] for name in dataset.features])
+    values = _single_precision(dataset, numeric)
+    found = discretizer.thresholds(values.take(train, axis=1), dataset.y[train])
+    codes[numeric] = assign_bins(values, found)
+    thresholds = dict(zip(compress(dataset.features, numeric), found, strict=True))
     for name, column, coded in zip(dataset.features, dataset.X, codes, strict=True):
         missing = np.isnan(column)
-        if states[name]:
-            missing_code = max(states[name]) + 1
-            coded[:] = np.where(missing, missing_code, column)
+        if name in thresholds:
+            states[name] = list(range(len(thresholds[name]) + 1))
         else:
-            values = _single_precision(name, column)
-            thresholds[name] = discretizer.thresholds(values.take(train), y)
-            coded[:] = assign_bins(values, thresholds[name])
-            missing_code = len(thresholds[name]) + 1
-            states[name] = list(range(missing_code))
+            coded[:] = np.where(missing, len(states[name]), column)
         if missing.any():
-            states[name] = [*states[name], missing_code]
+            states[name].append(len(states[name]))
     return codes, states, thresholds
 
 
-def _single_precision(name: str, column: Numbers) -> Singles:
-    too_large = np.abs(column) > LARGEST_VALUE
+def _single_precision(dataset: Dataset, chosen: NDArray[np.bool_]) -> Singles:
+    too_large = (dataset.X > LARGEST_VALUE) | (dataset.X < -LARGEST_VALUE)
     if too_large.any():
+        feature, row = np.argwhere(too_large)[0]
         raise InputError(
-            f"feature {name!r} holds {column[too_large][0]}, too large for the discretizers'"
-            " float32; rescale it, or use --no-discretize"
+            f"feature {dataset.features[feature]!r} holds {dataset.X[feature, row]}, too large for"
+            " the discretizers' float32; rescale it, or use --no-discretize"
         )
-    return column.astype(np.float32)
+    return dataset.X.astype(np.float32).compress(chosen, axis=0)

@@ -14,41 +14,54 @@ from platform_plugins.errors import InputError
 
 LARGEST_VALUE = float(np.finfo(np.float32).max) / 2  # so that sums and differences stay finite
 _FEWEST_BINS = 3
+_UPWARDS = np.array(np.inf, np.float32)
 
 
 @dataclass(frozen=True)
 class Discretizer:
-    """`find_cuts(values, y)` gives the inner cuts of a training column, ignoring NaN."""
+    """`find_cuts(columns, y)` gives the inner cuts of each training column, ignoring NaN."""
 
-    find_cuts: Callable[[Singles, Labels], Singles]
+    find_cuts: Callable[[Singles, Labels], list[Singles]]
     fewest_rows: int = 1
     cut_joins_lower_bin: bool = False
 
-    def thresholds(self, values: Singles, y: Labels) -> Singles:
-        """The least value of each bin after the first."""
-        if len(values) < self.fewest_rows:
+    def thresholds(self, columns: Singles, y: Labels) -> list[Singles]:
+        """For each column, the least value of each bin after the first."""
+        if len(columns) and len(y) < self.fewest_rows:
             raise InputError(
-                f"the discretizer needs {self.fewest_rows} training rows, but has {len(values)}"
+                f"the discretizer needs {self.fewest_rows} training rows, but has {len(y)}"
             )
-        cuts = self.find_cuts(values, y)
+        found = self.find_cuts(columns, y)
         if self.cut_joins_lower_bin:
-            return np.nextafter(cuts, np.float32(np.inf))
-        # Rounding can leave quantiles out of order. The platform bisects them all the same, and
-        # these thresholds give the bins that its bisection does.
-        listed, ascending = cuts.tolist(), np.unique(cuts)
-        bins = [0, *(bisect_right(listed, cut) for cut in ascending.tolist())]
-        return ascending.repeat(np.diff(bins))
+            return [np.nextafter(cuts, _UPWARDS) for cuts in found]
+        return [_as_bisected(cuts) for cuts in found]
 
 
-def _uniform_cuts(values: Singles, y: Labels, bins: int) -> Singles:
-    present = values[~np.isnan(values)]
+def _as_bisected(cuts: Singles) -> Singles:
+    """Rounding can leave quantiles out of order, and the platform bisects them all the same.
+
+    These ascending thresholds give the bins that its bisection does.
+    """
+    listed, ascending = cuts.tolist(), np.unique(cuts)
+    bins = [0, *(bisect_right(listed, cut) for cut in ascending.tolist())]
+    return ascending.repeat(np.diff(bins))
+
+
+def _unsupervised(find_cuts: Callable[[Singles], Singles], fewest_rows: int) -> Discretizer:
+    """`find_cuts` takes the values of one column, without its NaNs."""
+    return Discretizer(
+        lambda columns, y: [find_cuts(values[~np.isnan(values)]) for values in columns], fewest_rows
+    )
+
+
+def _uniform_cuts(present: Singles, bins: int) -> Singles:
     if len(present) == 0 or present.min() == present.max():
         return present[:0]
     return _edges(present.min(), present.max(), bins)[1:-1]
 
 
-def _quantile_cuts(values: Singles, y: Labels, bins: int) -> Singles:
-    present = np.sort(values[~np.isnan(values)])
+def _quantile_cuts(values: Singles, bins: int) -> Singles:
+    present = np.sort(values)
     if len(present) == 0 or present[0] == present[-1]:
         return present[:0]
     percents = _edges(np.float32(0), np.float32(100), bins)
@@ -65,9 +78,8 @@ def _quantile_cuts(values: Singles, y: Labels, bins: int) -> Singles:
     return unrepeated[1:-1]
 
 
-def _proportional_cuts(values: Singles, y: Labels, growth: Callable[[int], float]) -> Singles:
-    present = max(1, int(np.count_nonzero(~np.isnan(values))))
-    return _quantile_cuts(values, y, max(_FEWEST_BINS, int(growth(present))))
+def _proportional_cuts(values: Singles, growth: Callable[[int], float]) -> Singles:
+    return _quantile_cuts(values, max(_FEWEST_BINS, int(growth(len(values) or 1))))
 
 
 def _edges(first: np.float32, last: np.float32, bins: int) -> Singles:
@@ -77,8 +89,8 @@ def _edges(first: np.float32, last: np.float32, bins: int) -> Singles:
 DISCRETIZERS = {
     "mdlp": Discretizer(mdlp_cuts, cut_joins_lower_bin=True),
     **{f"mdlp{n}": Discretizer(partial(mdlp_cuts, max_cuts=n), n) for n in (3, 4, 5)},
-    "pkisqrt": Discretizer(partial(_proportional_cuts, growth=math.sqrt), _FEWEST_BINS),
-    "pkilog": Discretizer(partial(_proportional_cuts, growth=math.log), _FEWEST_BINS),
-    **{f"bin{n}u": Discretizer(partial(_uniform_cuts, bins=n), n) for n in range(3, 11)},
-    **{f"bin{n}q": Discretizer(partial(_quantile_cuts, bins=n), n) for n in range(3, 11)},
+    "pkisqrt": _unsupervised(partial(_proportional_cuts, growth=math.sqrt), _FEWEST_BINS),
+    "pkilog": _unsupervised(partial(_proportional_cuts, growth=math.log), _FEWEST_BINS),
+    **{f"bin{n}u": _unsupervised(partial(_uniform_cuts, bins=n), n) for n in range(3, 11)},
+    **{f"bin{n}q": _unsupervised(partial(_quantile_cuts, bins=n), n) for n in range(3, 11)},
 }

@@ -155,11 +155,12 @@ static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_c
 }
 
 static pp_status discretize(const float *column, int32_t rows) {
-    int32_t count, key_count = pp_mdlp_keys(column, labels, rows, keys);
-    qsort(keys, (size_t)key_count, sizeof *keys, compare_keys);
-    pp_status status = pp_mdlp_cuts(keys, key_count, 2, cuts, &count);
+    int64_t bounds[2];
+    REQUIRE(pp_mdlp_keys(column, labels, 1, rows, keys) == 0);
+    qsort(keys, (size_t)rows, sizeof *keys, compare_keys);
+    pp_status status = pp_mdlp_cuts(keys, 1, rows, 2, cuts, bounds);
     if (status != PP_OK) return status;
-    pp_assign_bins(column, rows, cuts, count, results);
+    pp_assign_bins(column, 1, rows, cuts, bounds, results);
     absorb(results, rows, sizeof *results);
     return PP_OK;
 }

@@ -32,9 +32,23 @@ def test_cuts_equal_fimdlps(max_cuts):
         values, y = random_column(seed)
         oracle = FImdlp(n_jobs=1, max_cuts=max_cuts or 0).fit(values[:, None], y)
         expected = np.float32(oracle.get_cut_points()[0][1:-1]).tolist()
-        assert mdlp_cuts(values, y, max_cuts).tolist() == expected, seed
+        assert mdlp_cuts(values[None], y, max_cuts)[0].tolist() == expected, seed
         found += len(expected)
     assert found > 100
+
+
+@pytest.mark.parametrize("rows", [40, 5_000])
+@pytest.mark.parametrize("max_cuts", [None, 3])
+def test_a_table_gives_what_its_columns_give_alone(rows, max_cuts):
+    rng = np.random.default_rng(rows)
+    y = rng.integers(6, size=rows, dtype=np.int32)
+    table = rng.normal(y * rng.choice([0, 1, 5], (20, 1))).astype(np.float32)
+    table[y >= np.arange(20)[:, None]] = np.nan  # each of the first columns meets a new class
+    together = mdlp_cuts(table, y, max_cuts)
+    assert len({len(cuts) for cuts in together}) > 1
+    for values, cuts, bins in zip(table, together, assign_bins(table, together), strict=True):
+        assert cuts.tolist() == mdlp_cuts(values[None], y, max_cuts)[0].tolist()
+        assert bins.tolist() == assign_bins(values[None], [cuts])[0].tolist()
 
 
 @pytest.mark.parametrize("algorithm", ["mdlp", "mdlp3", "bin4u", "bin4q", "pkisqrt", "pkilog"])
@@ -43,13 +57,14 @@ def test_missing_values_change_no_cut_and_get_the_last_code(algorithm):
     y = rng.integers(3, size=200, dtype=np.int32)
     values = np.where(rng.random(200) < 0.4, np.nan, rng.normal(3 * y)).astype(np.float32)
     present = ~np.isnan(values)
-    thresholds = discretizer.thresholds(values, y)
-    assert thresholds.tolist() == discretizer.thresholds(values[present], y[present]).tolist()
-    bins = assign_bins(values, thresholds)
+    [thresholds] = discretizer.thresholds(values[None], y)
+    [without_missing] = discretizer.thresholds(values[present][None], y[present])
+    assert thresholds.tolist() == without_missing.tolist()
+    [bins] = assign_bins(values[None], [thresholds])
     assert set(bins[~present]) == {bins[present].max() + 1}
     for kept in (0, 1):
         almost_empty = np.float32([1.5] * kept + [np.nan] * (200 - kept))
-        assert len(discretizer.thresholds(almost_empty, y)) == 0
+        assert len(discretizer.thresholds(almost_empty[None], y)[0]) == 0
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 8, 15, 1000])
@@ -57,7 +72,8 @@ def test_bins_equal_a_plain_search(count):
     rng = np.random.default_rng(count)
     thresholds = np.sort(rng.integers(-400, 400, count)).astype(np.float32)
     values = rng.integers(-410, 410, 2500).astype(np.float32)
-    assert (assign_bins(values, thresholds) == thresholds.searchsorted(values, "right")).all()
+    [bins] = assign_bins(values[None], [thresholds])
+    assert (bins == thresholds.searchsorted(values, "right")).all()
 
 
 def test_quantiles_that_rounding_disordered_are_bisected_as_on_the_platform():
@@ -66,8 +82,8 @@ def test_quantiles_that_rounding_disordered_are_bisected_as_on_the_platform():
         rng = np.random.default_rng(seed)
         values = rng.integers(6, size=rng.integers(20, 200)).astype(np.float32)
         y = np.zeros(len(values), np.int32)
-        cuts = discretizer.find_cuts(values, y)
+        [cuts] = discretizer.find_cuts(values[None], y)
         disordered += (np.diff(cuts) < 0).any()
-        bins = assign_bins(values, discretizer.thresholds(values, y))
+        [bins] = assign_bins(values[None], discretizer.thresholds(values[None], y))
         assert bins.tolist() == [bisect_right(cuts, value) for value in values]
     assert disordered

@@ -58,12 +58,12 @@ def test_flags_override_the_env_file_and_the_recorded_command_needs_none(lab):
 
 
 def test_a_fold_is_discretized_once_for_all_models(lab, monkeypatch):
-    columns, real = [], discretizers.Discretizer.thresholds
+    tables, real = [], discretizers.Discretizer.thresholds
     monkeypatch.setattr(
-        discretizers.Discretizer, "thresholds", lambda *args: columns.append(1) or real(*args)
+        discretizers.Discretizer, "thresholds", lambda *args: tables.append(1) or real(*args)
     )
     lab.call(f"{RUN} -m Staged -m PluginCentroids --discretize")
-    assert (len(columns), len(lab.fits())) == (3 * 5, 2 * 5)
+    assert (len(tables), len(lab.fits())) == (5, 2 * 5)
 
 
 def test_a_hyperparameter_goes_to_the_models_that_have_it(lab):
