@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import torch
 from scipy.special import softmax
 from sklearn.ensemble import AdaBoostClassifier
 
@@ -80,6 +79,7 @@ def test_importances_equal_scikit_learns():
 
 
 def test_tensors_are_read_like_arrays():
+    torch = pytest.importorskip("torch")
     run = real("iris", AdaBoost(10))
     X, y = torch.tensor(run.X), torch.tensor(run.y)
     trace = theory.trace(run.model, X, y, torch.ones(150))
