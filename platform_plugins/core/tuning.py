@@ -1,50 +1,207 @@
 """Choosing a booster's settings by cross-validation on the training rows."""
 
-import numpy as np
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+from platform_plugins.arrays import Floats
 from platform_plugins.core import hyperparameters as checked
-from platform_plugins.core.calibration import CalibratedForest
+from platform_plugins.core.calibration import CalibratedForest, calibrate, effective_rows
+from platform_plugins.core.describing import learned_nothing
+from platform_plugins.core.forest import Forest, Stop
+from platform_plugins.core.shuffle import Shuffler
 from platform_plugins.core.training import Booster, Encoded, Problem
 
 __all__ = ["CalibratedForest", "choice_notes", "train_auto"]
 
-_FOLDS = 3
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 4_000  # rows; on large data, fewer folds than all hold out this many
+_LARGEST_FOLD = 20_000
+_FEWEST_SPARE_ROWS = 8  # beyond one a class; with fewer, held-out rows say nothing
+_FIRST_STAGE = 8  # rounds
+_SHORT_RUN = 32  # rounds; a perfect tree this early takes much of the vote
+
+
+@dataclass(frozen=True)
+class Candidate:
+    max_depth: int
+    learning_rate: float
+    trial_rounds: int  # at most, in cross-validation
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+
+    def booster(self, data: Encoded, included: NDArray[np.bool_] | None = None) -> Booster:
+        return Booster(
+            data,
+            self.max_depth,
+            learning_rate=self.learning_rate,
+            min_samples_split=self.min_samples_split,
+            min_samples_leaf=self.min_samples_leaf,
+            included=included,
+        )
+
+
+# Shallow trees win on noisy data, where they need shrinkage. Deep ones win on clean data, where the
+# minimums keep them from being perfect, which would end boosting. The likeliest come first, so
+# that the others can be abandoned sooner.
+CANDIDATES = (
+    Candidate(3, 0.35, 512),
+    Candidate(5, 1.0, 256, min_samples_leaf=2),
+    Candidate(10, 1.0, 128, min_samples_split=8),
+    Candidate(1, 0.5, 1024),
+    Candidate(2, 0.5, 1024),
+    Candidate(5, 0.25, 256, min_samples_split=8),
+    Candidate(18, 1.0, 128, min_samples_leaf=2),
+)
+_UNVALIDATED = Candidate(18, 1.0, 16)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a candidate did on held-out rows after some rounds."""
+
+    candidate: Candidate
+    rounds: int
+    loss: float
+    sharpness: float
+    fewest_trees: int  # in any fold; under `rounds` after an early stop
 
 
 def train_auto(
     problem: Problem, *, max_estimators: int, max_bins: int | None, n_jobs: int | None
 ) -> CalibratedForest:
-    rounds = min(checked.n_estimators(max_estimators, "max_estimators"), 100)
+    """Boost on all the rows, with the candidate of least calibrated out-of-fold log loss."""
+    most_rounds = checked.n_estimators(max_estimators, "max_estimators")
     data = Encoded(problem, max_bins, n_jobs)
     weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
-    rows = np.flatnonzero(weights)
-    rows = rows[problem.y[rows].argsort(kind="stable")]
-    best = (np.inf, 3, 4.0)
-    for depth in (1, 3, 6, 10) if len(rows) >= _FOLDS else ():
-        shares = np.zeros((len(problem.y), problem.class_count))
-        for fold in range(_FOLDS):
-            held, included = rows[fold::_FOLDS], np.ones(len(problem.y), np.bool_)
-            included[held] = False
-            forest = Booster(data, depth, included=included).boost(rounds)
-            shares[held] = forest.probabilities(problem.X[:, held], n_jobs)
-        for sharpness in np.geomspace(1, 200, 16).tolist():
-            logits = sharpness * shares[rows]
-            losses = np.log(np.exp(logits).sum(axis=1)) - sharpness * shares[rows, problem.y[rows]]
-            best = min(best, (float(losses @ weights[rows]), depth, sharpness))
-    _, depth, sharpness = best
-    forest = Booster(data, depth).boost(rounds)
-    return CalibratedForest(
-        **forest.__getstate__(),
-        temperature=float(forest.alphas.sum()) / sharpness or 1.0,
-        max_depth=depth,
-        learning_rate=1.0,
-        min_samples_leaf=1,
-    )
+    rows, classes = np.count_nonzero(weights), np.count_nonzero(np.bincount(problem.y, weights))
+    if classes == 1 or rows - classes < _FEWEST_SPARE_ROWS:
+        rounds = min(_UNVALIDATED.trial_rounds, most_rounds)
+        forest = _UNVALIDATED.booster(data).boost(rounds, last=True)
+        # Laplace's rule of succession: a unanimous vote has odds of rows + 1 to 1.
+        return _calibrated(forest, _UNVALIDATED, math.log(effective_rows(weights) + 1))
+
+    trials = _search(Validation(data, weights), most_rounds)
+    refits = ((_refit(data, trial, most_rounds), trial) for trial in trials)
+    best = next(refits)
+    if _fell_short(*best):
+        best = next((refit for refit in refits if not _fell_short(*refit)), best)
+    forest, trial = best
+    return _calibrated(forest, trial.candidate, trial.sharpness)
 
 
 def choice_notes(forest: CalibratedForest) -> list[str]:
-    """What was chosen, in words."""
-    return [
-        f"Chose depth {forest.max_depth}, {len(forest.trees)} rounds, learning rate"
-        f" {forest.learning_rate:g} and temperature {forest.temperature:.3g}"
+    """What was chosen, and why boosting ended early if it did."""
+    notes = [
+        f"Chose depth {forest.max_depth}, rounds {len(forest.trees)},"
+        f" learning rate {forest.learning_rate:g}, min_samples_split {forest.min_samples_split},"
+        f" min_samples_leaf {forest.min_samples_leaf} and temperature {forest.temperature:.3g}"
     ]
+    if learned_nothing(forest):
+        notes.append("No tree is better than chance, so all classes are equally likely")
+    elif forest.stop == Stop.CHANCE_LEVEL:
+        notes.append("Stopped early: the next tree is no better than chance")
+    elif forest.stop == Stop.PERFECT_TREE:
+        notes.append("Stopped early: the last tree is perfect on the training rows")
+    return notes
+
+
+class Validation:
+    """Stratified folds of the rows that have weight, the same for every candidate."""
+
+    def __init__(self, data: Encoded, weights: Floats) -> None:
+        problem = data.problem
+        rows = np.flatnonzero(weights)
+        rows = rows[Shuffler(0).permutation(len(rows))]
+        rows = rows[problem.y[rows].argsort(kind="stable")]
+        parts = max(_FOLDS, math.ceil(len(rows) / _LARGEST_FOLD))
+        needed = math.ceil(_ENOUGH_HELD_OUT * parts / effective_rows(weights))
+        self.folds = [np.sort(rows[fold::parts]) for fold in range(min(needed, _FOLDS))]
+
+        held_out = np.concatenate(self.folds)
+        self._data = data
+        self._samples = [problem.X.take(fold, axis=1) for fold in self.folds]
+        self._classes = np.unique(problem.y[rows])
+        self._y = self._classes.searchsorted(problem.y[held_out]).astype(np.int32)
+        self._weights = weights[held_out]
+
+    def trials(self, candidate: Candidate, stages: list[int]) -> Iterator[Trial]:
+        """One trial for each number of rounds in `stages`, boosting no further than is asked."""
+        runs = [self._staged_shares(candidate, fold, stages) for fold in range(len(self.folds))]
+        for rounds in stages:
+            shares, trees = zip(*map(next, runs), strict=True)
+            loss, sharpness = calibrate(np.hstack(shares), self._y, self._weights)
+            yield Trial(candidate, rounds, loss, sharpness, min(trees))
+            if max(trees) < rounds:
+                return
+
+    def _staged_shares(
+        self, candidate: Candidate, fold: int, stages: list[int]
+    ) -> Iterator[tuple[Floats, int]]:
+        """The fold's classes x rows shares of the votes, and how many trees have voted."""
+        problem, X = self._data.problem, self._samples[fold]
+        included = np.ones(len(problem.y), np.bool_)
+        included[self.folds[fold]] = False
+        booster = candidate.booster(self._data, included)
+        votes, voted = np.zeros((X.shape[1], problem.class_count)), 0
+        for rounds in stages:
+            forest = booster.boost(rounds, last=rounds == stages[-1])
+            if len(forest.trees) > voted:
+                forest.rounds(voted, rounds).votes(X, self._data.threads, add_to=votes)
+            voted = len(forest.trees)
+            yield votes.T.take(self._classes, axis=0) / (forest.alphas.sum() or 1), voted
+
+
+def _search(validation: Validation, most_rounds: int) -> list[Trial]:
+    """Each candidate's best trial, best first."""
+    bests, least_loss = [], math.inf
+    for candidate in CANDIDATES:
+        stages, trials = _doublings(min(candidate.trial_rounds, most_rounds)), []
+        for trial in validation.trials(candidate, stages):
+            trials.append(trial)
+            least_loss = min(least_loss, trial.loss)
+            if _hopeless(trials, len(stages) - len(trials), least_loss):
+                break
+        bests.append(min(trials, key=lambda trial: trial.loss))
+    return sorted(bests, key=lambda trial: trial.loss)
+
+
+def _doublings(last: int) -> list[int]:
+    stages = [min(_FIRST_STAGE, last)]
+    while stages[-1] < last:
+        stages.append(min(2 * stages[-1], last))
+    return stages
+
+
+def _hopeless(trials: list[Trial], stages_left: int, loss_to_beat: float) -> bool:
+    """Whether the loss would stay too high even if it kept falling at its recent pace."""
+    if len(trials) < 3:
+        return False
+    pace = (trials[-3].loss - trials[-1].loss) / 2
+    return trials[-1].loss - pace * stages_left >= loss_to_beat
+
+
+def _refit(data: Encoded, trial: Trial, most_rounds: int) -> Forest:
+    """More rows bear more rounds, and more again if the loss was still falling at the end."""
+    growth = 4 if trial.rounds == trial.candidate.trial_rounds else 2
+    return trial.candidate.booster(data).boost(min(growth * trial.rounds, most_rounds), last=True)
+
+
+def _fell_short(forest: Forest, trial: Trial) -> bool:
+    """Whether boosting on all the rows ended so early that the trial does not speak for it."""
+    return learned_nothing(forest) or len(forest.trees) < min(trial.fewest_trees, _SHORT_RUN)
+
+
+def _calibrated(forest: Forest, chosen: Candidate, sharpness: float) -> CalibratedForest:
+    """Sharpness applies to shares of the vote, so it carries over to a run of another length."""
+    return CalibratedForest(
+        **forest.__getstate__(),
+        temperature=float(forest.alphas.sum() or 1) / sharpness,
+        max_depth=chosen.max_depth,
+        learning_rate=chosen.learning_rate,
+        min_samples_split=chosen.min_samples_split,
+        min_samples_leaf=chosen.min_samples_leaf,
+    )

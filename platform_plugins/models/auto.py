@@ -49,7 +49,8 @@ class AdaBoostAuto(BoostedModel):
         chosen = self.getModel()
         return DecisionTree(
             chosen.max_depth,
-            min_samples_leaf=chosen.min_samples_leaf,
+            chosen.min_samples_split,
+            chosen.min_samples_leaf,
             max_bins=self.max_bins,
             n_jobs=self.n_jobs,
         )
