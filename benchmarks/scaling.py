@@ -27,7 +27,7 @@ def growth(targets: Targets) -> None:
     for series in [
         [(10**power, 50, 100) for power in (3, 4, 5, 6, 7)],
         [(10_000, 10**power, 100) for power in (1, 2, 3, 4)],
-        [(10_000, 50, 10**power) for power in (2, 3, 4)],
+        [(10_000, 50, 10**power) for power in (1, 2, 3)],
     ]:
         before: dict[int, float] = {}
         for rows, features, rounds in series:

@@ -9,7 +9,7 @@ typedef struct {
 
 INLINE void clear_slots(slot *slots, int count) {
     for (int i = 0; i < count; i++) {
-slots[i] = (slot){0};
+        slots[i] = (slot){0};
         __asm__(""); /* a call to memset costs more than these few stores */
     }
 }
@@ -67,7 +67,8 @@ INLINE void fold(const pp_panel *panel, slot *table, slot *bins) {
 
 INLINE void deliver(pp_destination to, int64_t index, const slot *value) {
     if (to.counted) ((slot *)to.counted)[index] = *value;
-    if (to.updated) UNROLLED
+    if (!to.updated) return;
+    UNROLLED
     for (int part = 0; part < PARTS; part++)
         ((slot *)to.updated)[index].parts[part] =
             ((const slot *)to.base)[index].parts[part] + to.factor * value->parts[part];

@@ -43,11 +43,13 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
     UNROLLED
     for (int i = 0; i < count; i++)
         gains[i] = spread[i] / larger(left[i] * (1 - left[i]), splat(LEAST_BALANCE));
-    if (row_counts) UNROLLED
-    for (int i = 0; i < count; i++) {
-        vector rows = ((const vector *)(row_counts + offset))[i];
-        gains[i] = choose(rows >= node->fewest_rows, gains[i], splat(-1));
-        gains[i] = choose(rows <= node->most_rows, gains[i], splat(-1));
+    if (row_counts) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
+            vector rows = ((const vector *)(row_counts + offset))[i];
+            gains[i] = choose(rows >= node->fewest_rows, gains[i], splat(-1));
+            gains[i] = choose(rows <= node->most_rows, gains[i], splat(-1));
+        }
     }
 }
 
@@ -68,8 +70,10 @@ INLINE double largest_lane(vector lanes) {
     double values[WIDTH];
     memcpy(values, &lanes, sizeof values);
     UNROLLED
-    for (int half = WIDTH / 2; half > 0; half /= 2) UNROLLED
-    for (int i = 0; i < half; i++) values[i] = PP_MAX(values[i], values[i + half]);
+    for (int half = WIDTH / 2; half > 0; half /= 2) {
+        UNROLLED
+        for (int i = 0; i < half; i++) values[i] = PP_MAX(values[i], values[i + half]);
+    }
     return values[0];
 }
 
@@ -109,11 +113,13 @@ KERNEL void scan_layers(const pp_mixture *shared_node, const pp_layer *layers, i
 INLINE void pair_rows(bool categorical, const vector *codes, const double *weights, int start,
                       int end, const vector *tests, vector *left_out) {
     vector left[PP_TILE] = {0};
-    for (int row = start; row < end; row++) UNROLLED
-    for (int i = 0; i < PP_TILE; i++) {
-        vector code = codes[row * PARTS + i % PARTS], weight = splat(weights[row]);
-        left[i] = categorical ? add_if_equal(left[i], weight, code, tests[i])
-                              : add_if_at_most(left[i], weight, code, tests[i]);
+    for (int row = start; row < end; row++) {
+        UNROLLED
+        for (int i = 0; i < PP_TILE; i++) {
+            vector code = codes[row * PARTS + i % PARTS], weight = splat(weights[row]);
+            left[i] = categorical ? add_if_equal(left[i], weight, code, tests[i])
+                                  : add_if_at_most(left[i], weight, code, tests[i]);
+        }
     }
     UNROLLED
     for (int i = 0; i < PP_TILE; i++) left_out[i] = left[i];

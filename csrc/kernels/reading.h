@@ -29,11 +29,11 @@
         return (uint8_t)(value < PP_BYTE_MISSING ? value : PP_BYTE_OTHER);                         \
     }
 
-#define DEFINE_BYTE_OF_REAL(name, type) \
-    INLINE uint8_t name(type value) { \
-        int32_t whole = (int32_t)((value > 0) & (value < PP_BYTE_MISSING) ? value : 0); \
-        int32_t other = -((type)whole != value), missing = value != value; \
-        return (uint8_t)((whole | other) - missing); \
+#define DEFINE_BYTE_OF_REAL(name, type)                                                            \
+    INLINE uint8_t name(type value) {                                                              \
+        int32_t whole = (int32_t)((value > 0) & (value < PP_BYTE_MISSING) ? value : 0);            \
+        int32_t other = -((type)whole != value), missing = value != value;                         \
+        return (uint8_t)((whole | other) - missing);                                               \
     }
 
 DEFINE_BYTE_OF_WHOLE(byte_of_integer, uint32_t)
@@ -126,8 +126,10 @@ KERNEL void pack(const pp_panel *panel, const pp_feature *features, int64_t firs
             }
         }
         uint8_t *restrict packed = (uint8_t *)(panel->rows + start);
-        for (int row = 0; row < PP_WORD; row++) UNROLLED
-        for (int lane = 0; lane < PP_LANES; lane++)
-            packed[row * PP_LANES + lane] = lanes[lane][row];
+        for (int row = 0; row < PP_WORD; row++) {
+            UNROLLED
+            for (int lane = 0; lane < PP_LANES; lane++)
+                packed[row * PP_LANES + lane] = lanes[lane][row];
+        }
     }
 }
