@@ -31,7 +31,7 @@
 
 #define DEFINE_BYTE_OF_REAL(name, type)                                                            \
     INLINE uint8_t name(type value) {                                                              \
-        int32_t whole = (int32_t)((value > 0) & (value < PP_BYTE_MISSING) ? value : 0);            \
+        int32_t whole = (int32_t)(((value > 0) & (value < PP_BYTE_MISSING)) ? value : 0);          \
         int32_t other = -((type)whole != value), missing = value != value;                         \
         return (uint8_t)((whole | other) - missing);                                               \
     }
