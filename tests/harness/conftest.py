@@ -59,6 +59,8 @@ class Lab:
     def start_command(self, line):
         program = "from platform_plugins.cli import main; main()"
         prelude = "import os; os.environ['TOY_RUNNER'] = str(os.getpid()); "
+        # A suite that was started in the background would pass on an ignored Ctrl-C.
+        prelude += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
         return self.start("-c", prelude + program, *line.split(), stderr=subprocess.PIPE, text=True)
 
     def results(self, folder="results"):
