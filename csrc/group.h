@@ -34,6 +34,13 @@ typedef struct {
     bool paired;          /* it is searched without histograms */
 } pp_group;
 
+/* For a run just summed from its rows. Equal weights can round the same way at every addition, so
+ * the error of a long sum is many times that of a short one. */
+static inline void pp_set_summed_weight(pp_run *run, double weight) {
+    run->weight = weight;
+    run->turnover = weight * (double)(1 + PP_MIN(run->rows.rows, PP_STRETCH) / 1024);
+}
+
 static inline double pp_run_weight(const pp_run *run, const pp_weighting *weighting) {
     return run->weight * weighting->scales[run->label];
 }

@@ -133,7 +133,7 @@ void pp_refresh_root(pp_reweighter *self) {
     pp_tally_count(tally);
     const pp_request *request = tally->requests;
     for (pp_run *run = runs; run < end; run++)
-        if (run->stale) run->weight = run->turnover = request++->weight, run->stale = false;
+        if (run->stale) pp_set_summed_weight(run, request++->weight), run->stale = false;
 }
 
 /* The run's wrong rows, or its right ones, written to `words`. */

@@ -172,7 +172,7 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     int first_value = feature->kind == PP_NUMBER_OR_MISSING;
 
     /* Residue alone cannot give a category such a gain. */
-    bool surely_real = feature->kind == PP_CATEGORY && cutoff > PP_TIE;
+    bool surely_real = feature->kind == PP_CATEGORY && cutoff > 1000 * PP_TIE;
 
     int code = first_value;
     int64_t slot;

@@ -4,8 +4,8 @@
 
 enum { TASK_WORDS = 512 };
 
-/* Past this turnover, relative to a node's weight, rounding error could come within a hundredth of
- * PP_TIE, and the class is summed again from its rows. */
+/* Past this turnover, relative to a node's weight, rounding error could near PP_TIE, and the class
+ * is summed again from its rows. */
 static const double MOST_TURNOVER = 8192;
 
 static pp_node *node_of(const pp_grower *grower, const pp_group *group) {
@@ -74,7 +74,7 @@ static void settle(pp_grower *grower, pp_group *child, const pp_group *parent) {
         for (pp_run *run = child->runs; run < child->runs + child->run_count; run++) {
             if (run->turnover * weighting->scales[run->label] <= MOST_TURNOVER * child->weight)
                 continue;
-            run->weight = run->turnover = pp_weigh(&run->rows, weighting->weights);
+            pp_set_summed_weight(run, pp_weigh(&run->rows, weighting->weights));
             run->stale = doubtful = true;
         }
         if (doubtful) child->weight = pp_group_weight(child, weighting);
@@ -189,7 +189,7 @@ static void pass_histograms(pp_grower *grower, pp_group *parent, pp_group *child
     pp_tally_count(tally);
     for (int64_t i = 0; i < tally->request_count; i++) {
         pp_run *run = grower->recounted[i];
-        if (run) run->weight = run->turnover = tally->requests[i].weight;
+        if (run) pp_set_summed_weight(run, tally->requests[i].weight);
     }
 }
 

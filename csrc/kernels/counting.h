@@ -1,7 +1,6 @@
 /* Building one panel's part of a histogram. */
 
-/* Long sums are made in stretches, so that their rounding error does not grow with the rows. */
-enum { STRETCH = 1 << 16, PREFETCH_ROWS = 32 };
+enum { PREFETCH_ROWS = 32 };
 
 typedef struct {
     vector parts[PARTS];
@@ -101,16 +100,16 @@ INLINE void deliver_layer(const pp_layer *layer, const slot *bins, pp_destinatio
 /* The weight in each code of each of the panel's layers. */
 INLINE void fill_bins(const pp_panel *panel, const uint32_t *rows, const double *weights,
                       int64_t count, int lanes, pp_team *team, slot *bins) {
-    if (panel->layer_count == 1 && count <= STRETCH) {
+    if (panel->layer_count == 1 && count <= PP_STRETCH) {
         add_rows(panel->rows, rows, weights, count, lanes, bins);
     } else if (count * (6 * panel->layer_count - 4) < panel->codes) {
         add_rows_unpacked(panel, rows, weights, count, lanes, bins);
     } else {
         slot table[PP_CODES];
-        for (int64_t first = 0; first < count; first += STRETCH) {
+        for (int64_t first = 0; first < count; first += PP_STRETCH) {
             if (first > 0 && pp_team_interrupted(team)) break;
             clear_slots(table, panel->codes);
-            add_rows(panel->rows, rows + first, weights + first, PP_MIN(STRETCH, count - first),
+            add_rows(panel->rows, rows + first, weights + first, PP_MIN(PP_STRETCH, count - first),
                      lanes, table);
             fold(panel, table, bins);
         }

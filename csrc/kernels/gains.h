@@ -6,7 +6,7 @@
 
 /* Keeps squares out of the slow denormal range. */
 #define LEAST_LEFT 1e-30
-/* Keeps the rounding residue of an empty side from looking like a gain. */
+/* With the sign of L (1 - L) dropped, this keeps an empty side's residue from becoming a gain. */
 #define LEAST_BALANCE 1e-12
 
 /* `count` vectors of gains. Class c's cells start at cells[c][offset]. */
@@ -41,8 +41,10 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
         }
     }
     UNROLLED
-    for (int i = 0; i < count; i++)
-        gains[i] = spread[i] / larger(left[i] * (1 - left[i]), splat(LEAST_BALANCE));
+    for (int i = 0; i < count; i++) {
+        vector balance = (vector)((vector_mask)(left[i] * (1 - left[i])) & INT64_MAX);
+        gains[i] = spread[i] / larger(balance, splat(LEAST_BALANCE));
+    }
     if (row_counts) {
         UNROLLED
         for (int i = 0; i < count; i++) {

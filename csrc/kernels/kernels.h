@@ -33,6 +33,9 @@ typedef struct {
 
 /* ---- Histograms and gains ---- */
 
+/* Long sums are made in stretches, so that their rounding error stops growing with the rows. */
+#define PP_STRETCH 65536
+
 /* What to do with the histogram H of some rows. Either output may be NULL. */
 typedef struct {
     double *counted; /* = H */
