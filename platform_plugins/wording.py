@@ -1,7 +1,8 @@
 """Small pieces of English, and users' text made safe to show."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 
 # Control characters, line and direction marks, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(
@@ -26,10 +27,28 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def score_title(score: str) -> str:
-    """A score's name as it stands in a sentence."""
-    return {"roc-auc-ovr": "ROC AUC", "f1-macro": "macro F1"}.get(score, score.replace("-", " "))
+def shown(text: str) -> str:
+    """Users' text as a message quotes it: short, and without control characters."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def p_value(p: float) -> str:
-    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"
+def shown_all(texts: Iterable[str]) -> str:
+    return listed(map(shown, texts), at_most=10)
+
+
+def closest(wrong: str, known: Iterable[str]) -> str | None:
+    """The name that `wrong` may be a misspelling of."""
+    by_folded = {name.casefold(): name for name in known}
+    close = get_close_matches(wrong.casefold(), by_folded, n=1)
+    return by_folded[close[0]] if close else None
+
+
+def suggestion(wrong: str, known: Collection[str]) -> str:
+    """The end of a message about a name that is not among `known`."""
+    meant = closest(wrong, known)
+    return f"did you mean {shown(meant)}?" if meant else f"there are {shown_all(known)}"
+
+
+def alphabetical(name: str) -> tuple[str, str]:
+    """The sort key of the platform's order of data sets."""
+    return name.lower(), name

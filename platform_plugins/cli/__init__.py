@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from platform_plugins.cli.terminal import explained
 from platform_plugins.errors import InputError
 from platform_plugins.version import VERSION
 
@@ -44,7 +45,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click leaves quietly
         except (InputError, OSError, MemoryError) as error:
-            raise click.ClickException(str(error) or "out of memory") from error
+            raise click.ClickException(explained(error)) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,8 +1,11 @@
+"""`platform-plugins check`: whether a model keeps the interface's contract."""
+
 from functools import partial
 
 import click
 
-from platform_plugins import registry
+from platform_plugins.cli.options import installed_models
+from platform_plugins.wording import printable
 
 
 @click.command()
@@ -15,15 +18,14 @@ def command(model: str) -> None:
     """
     from platform_plugins.contract import Verdict, check
 
-    models = registry.installed()
-    for problem in models.problems:
-        click.echo(problem, err=True)
+    models = installed_models()
     name = models.resolve(model)
     colours = {Verdict.PASSED: "green", Verdict.DECLINED: "yellow", Verdict.FAILED: "red"}
     failed = False
     for finding in check(partial(models.create, name)):
         verdict = click.style(f"{finding.verdict:9}", fg=colours[finding.verdict])
-        click.echo(f"{verdict}{finding.clause}{finding.reason and ': '}{finding.reason}")
+        reason = finding.reason and f": {printable(finding.reason)}"
+        click.echo(f"{verdict}{finding.clause}{reason}")
         failed |= finding.verdict is Verdict.FAILED
     if failed:
         raise click.ClickException(f"{name} breaks the contract")

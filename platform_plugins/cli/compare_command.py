@@ -42,7 +42,7 @@ def _output(name: str, what: str) -> Decorator:
 @click.option(
     "-d", "--dataset", multiple=True, metavar="NAME", help="Only this data set; repeatable."
 )
-@click.option("-s", "--score", metavar="NAME", help="Only runs with this score.")
+@click.option("-s", "--score", type=str.lower, metavar="NAME", help="Only runs with this score.")
 @click.option("-f", "--folds", type=int, help="Only runs with this many folds.")
 @click.option("--stratified/--no-stratified", default=None, help="Only runs split this way.")
 @click.option(
@@ -93,10 +93,16 @@ def _output_paths(folder: Path, files: dict[str, str | None]) -> dict[str, Path]
         if file is not None
     }
     for name, path in paths.items():
-        if path.match(FILE_PATTERN) and path.parent.resolve() == folder.resolve():
+        if path.match(FILE_PATTERN) and (
+            path.exists() or path.parent.resolve() == folder.resolve()
+        ):
             raise InputError(f"--{name} {path} has the name of a result file; choose another")
-        if name == "diagram" and _suffix(path) not in _DIAGRAM_FORMATS:
-            raise InputError(f"--diagram {path} must end in .svg, .pdf or .png")
+        usual = Path(_OUTPUTS[name][1]).suffix
+        if name == "diagram":
+            if _suffix(path) not in _DIAGRAM_FORMATS:
+                raise InputError(f"--diagram {path} must end in .svg, .pdf or .png")
+        elif path.exists() and not path.is_dir() and path.suffix.lower() != usual:
+            raise InputError(f"--{name} would replace {path}, which is not a {usual} file")
     if len({path.resolve() for path in paths.values()}) < len(paths):
         raise InputError("two outputs have the same file; give each its own")
     return paths

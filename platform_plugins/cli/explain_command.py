@@ -13,16 +13,20 @@ from platform_plugins.errors import InputError
 
 @click.command(cls=options.SpacedCommand)
 @click.option("-m", "--model", help="AdaBoost or AdaBoostAuto.  [default: .env's, or AdaBoost]")
-@options.one_dataset_options
+@click.option("-d", "--dataset", required=True, help="A data set's name, or a file.")
+@options.target_option
+@options.drop_missing_option
 @options.design_options()
 @options.hyperparameters_option
-@click.option("--hyper-file", type=Path, metavar="FILE", help="Hyperparameters by data set.")
+@options.hyper_file_option
 @click.option(
     "-o", "--output", type=Path, metavar="FILE", default="explanation.html", show_default=True
 )
 def command(
     model: str | None,
-    data: options.DataChoice,
+    dataset: str,
+    target: str | None,
+    drop_missing: bool,
     choice: options.DesignChoice,
     hyperparameters: dict[str, Any] | None,
     hyper_file: Path | None,
@@ -49,12 +53,12 @@ def command(
     boosted(configured)  # before the data, which may take long to read
     [configured] = share_out(hyperparameters or {}, [configured])
 
-    dataset = Catalogue(".", settings).load(data.dataset or "", data.target, data.drop_missing)
-    for note in dataset.notes:
-        tell(f"Note: {dataset.name}: {note}")
+    data = Catalogue(".", settings).load(dataset, target, drop_missing)
+    for note in data.notes:
+        tell(f"Note: {data.name}: {note}")
     if hyper_file:
-        [configured] = Tuning.from_hyper_file(hyper_file).apply(dataset.name, [configured], warn)
-    explanation = Explanation.fit(dataset, choice.design(settings), configured)
+        [configured] = Tuning.from_hyper_file(hyper_file).apply(data.name, [configured], warn)
+    explanation = Explanation.fit(data, choice.design(settings), configured)
 
     write_atomically(output, render(explanation))
     for finding in explanation.findings():

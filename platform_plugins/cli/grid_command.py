@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from platform_plugins.cli import options
-from platform_plugins.cli.terminal import print_table, score_text, show, tell
+from platform_plugins.cli.terminal import print_table, score_text, show, tell, warn
 from platform_plugins.datasets import Catalogue, read_json, read_settings
 from platform_plugins.errors import InputError
+from platform_plugins.wording import shown_all
 
 if TYPE_CHECKING:
     from platform_plugins.harness.grid_files import GridEntry, GridInput
@@ -65,6 +66,8 @@ def command(
 
     names = _narrowed(data.names(catalogue), first, only, exclude or [])
     source.check(model)
+    if unused := source.grids.keys() - {"all", *catalogue.names(), *(Path(n).stem for n in names)}:
+        warn(f"{source.path} has grids for unknown data sets: {shown_all(sorted(unused))}")
     for dataset in session.datasets(catalogue, names, data):
         try:
             search = Search(model, source.combinations(dataset.name), nested)

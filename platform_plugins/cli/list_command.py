@@ -4,7 +4,7 @@ import json
 
 import click
 
-from platform_plugins import registry
+from platform_plugins.cli.options import installed_models
 from platform_plugins.cli.terminal import print_table, warn
 from platform_plugins.datasets import Catalogue, read_settings
 from platform_plugins.errors import InputError
@@ -24,10 +24,8 @@ def _show_models() -> None:
     from platform_plugins.harness.configured import ConfiguredModel
     from platform_plugins.harness.tasks import PLUGIN_FAILURES, describe
 
-    for problem in registry.installed().problems:
-        warn(problem)
     rows = []
-    for name in registry.installed().names():
+    for name in installed_models().names():
         try:
             model = ConfiguredModel.with_defaults(name)
         except PLUGIN_FAILURES as error:

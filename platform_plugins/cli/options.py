@@ -16,14 +16,15 @@ from platform_plugins import registry
 from platform_plugins.cli.terminal import warn
 from platform_plugins.datasets import Catalogue, Settings, read_text
 from platform_plugins.errors import InputError
-from platform_plugins.harness.design import Design
+from platform_plugins.harness.design import UNSEEDED, Design
 from platform_plugins.harness.discretizers import DISCRETIZERS
 from platform_plugins.harness.scores import SCORES
 from platform_plugins.interfaces import Smoothing
+from platform_plugins.wording import alphabetical
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-_UNSEEDED = -1
+_ONCE_ONLY = ("model", "model_name", "dataset", "hyperparameters", "hyper_file")
 
 
 class SpacedCommand(click.Command):
@@ -37,6 +38,10 @@ class SpacedCommand(click.Command):
             if is_value and len(spelled_out) >= 2 and spelled_out[-2] in lists:
                 spelled_out.append(spelled_out[-2])
             spelled_out.append(argument)
+        # Other commands take these several times, so here the last must not win unnoticed.
+        for p in self.params:
+            if p.name in _ONCE_ONLY and not p.multiple and sum(map(args.count, p.opts)) > 1:
+                raise click.UsageError(f"{p.opts[-1]} can be given only once", ctx)
         return super().parse_args(ctx, spelled_out)
 
 
@@ -58,7 +63,7 @@ def _group(parameter: str, kind: type, *options: Decorator) -> Decorator:
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def gathered(**values: Any) -> Any:
-            names = [field.name for field in dataclasses.fields(kind) if field.name in values]
+            names = [field.name for field in dataclasses.fields(kind)]
             chosen = kind(**{name: values.pop(name) for name in names})
             return command(**values, **{parameter: chosen})
 
@@ -72,54 +77,52 @@ def _group(parameter: str, kind: type, *options: Decorator) -> Decorator:
 
 @dataclass(frozen=True)
 class DataChoice:
-    dataset: str | None
+    dataset: tuple[str, ...]
+    datasets: tuple[str, ...]
+    datasets_file: Path | None
     target: str | None
     drop_missing: bool
-    datasets: tuple[str, ...] = ()
-    datasets_file: Path | None = None
 
     def names(self, catalogue: Catalogue) -> list[str]:
         """The chosen names and paths, in the order in which the platform runs them."""
-        if sum(map(bool, (self.dataset is not None, self.datasets, self.datasets_file))) > 1:
+        if sum(map(bool, (self.dataset, self.datasets, self.datasets_file))) > 1:
             raise click.UsageError("give only one of --dataset, --datasets and --datasets-file")
+        given = self.dataset or self.datasets
         if self.datasets_file:
             lines = map(str.strip, read_text(self.datasets_file).splitlines())
             names = [line for line in lines if line and not line.startswith("#")]
-        elif self.datasets:
-            names = sorted(self.datasets, key=str.lower)
-        elif self.dataset is None or self.dataset == "all":
+        elif given in ((), ("all",)):
             names = catalogue.names()
         else:
-            names = [self.dataset]
+            names = sorted(given, key=alphabetical)
         if not names:
-            raise InputError(f"{self.datasets_file or 'the workspace'} names no data set")
+            raise InputError(f"{self.datasets_file} names no data set")
         return list(dict.fromkeys(names))
 
 
-_READING_OPTIONS = (
-    click.option("--target", metavar="COLUMN", help="A file's class.  [default: its last column]"),
-    click.option(
-        "--drop-missing/--no-drop-missing",
-        help="Leave out rows with missing values, as the platform does.",
-    ),
+target_option = click.option(
+    "--target", metavar="COLUMN", help="A file's class.  [default: its last column]"
 )
-
-one_dataset_options = _group(
-    "data",
-    DataChoice,
-    click.option("-d", "--dataset", required=True, help="A data set's name, or a file."),
-    *_READING_OPTIONS,
+drop_missing_option = click.option(
+    "--drop-missing/--no-drop-missing",
+    help="Leave out rows with missing values, as the platform does.",
 )
 
 datasets_options = _group(
     "data",
     DataChoice,
-    click.option("-d", "--dataset", help="A data set's name, a file, or all.  [default: all]"),
+    click.option(
+        "-d",
+        "--dataset",
+        multiple=True,
+        help="A data set, a file, or all; repeatable.  [default: all]",
+    ),
     click.option("--datasets", multiple=True, metavar="NAME...", help="Several names or files."),
     click.option(
         "--datasets-file", type=Path, metavar="FILE", help="A file with one data set on each line."
     ),
-    *_READING_OPTIONS,
+    target_option,
+    drop_missing_option,
 )
 
 
@@ -139,7 +142,7 @@ class DesignChoice:
         given = {key: value for key, value in vars(self).items() if value not in (None, ())}
         chosen = dataclasses.replace(settings, **given)
         # A drawn seed is recorded like any other, so that the run can be repeated.
-        seeds = tuple(secrets.randbits(31) if s == _UNSEEDED else s for s in chosen.seeds)
+        seeds = tuple(secrets.randbits(31) if s == UNSEEDED else s for s in chosen.seeds)
         if len(set(seeds)) < len(seeds):
             raise InputError(f"the seed {Counter(seeds).most_common(1)[0][0]} is given twice")
         return Design(
@@ -199,6 +202,9 @@ def design_options(short_s: str = "--score") -> Decorator:
 hyperparameters_option = json_option(
     "--hyperparameters", dict[str, Any], '{"n_estimators": 100}', "The models' hyperparameters"
 )
+hyper_file_option = click.option(
+    "--hyper-file", type=Path, metavar="FILE", help="Hyperparameters by data set."
+)
 
 
 @dataclass(frozen=True)
@@ -219,11 +225,16 @@ running_options = _group(
 )
 
 
+def installed_models() -> registry.Registry:
+    """The registry, once its broken plugins have been reported."""
+    for problem in registry.installed().problems:
+        warn(problem)
+    return registry.installed()
+
+
 def chosen_models(given: tuple[str, ...], settings: Settings) -> list[str]:
     """The registered names of the models given with `-m`, or of the one in `.env`."""
-    installed = registry.installed()
-    for problem in installed.problems:
-        warn(problem)
+    installed = installed_models()
     if not given and not settings.model:
         raise click.UsageError(f"choose a model with -m: {', '.join(installed.names())}")
     return list(dict.fromkeys(map(installed.resolve, given or [settings.model])))

@@ -29,7 +29,7 @@ FOLD_FILES = Path("datasets_experiment")
 @options.datasets_options
 @options.design_options()
 @options.hyperparameters_option
-@click.option("--hyper-file", type=Path, metavar="FILE", help="Hyperparameters by data set.")
+@options.hyper_file_option
 @click.option("--hyper-best/--no-hyper-best", help="Use those of b_best's file in the folder.")
 @click.option("--title", default="", help="The experiment's title.")
 @click.option("--folder", type=Path, default="results", metavar="FOLDER", show_default=True)
@@ -124,9 +124,10 @@ def _command_line(design: Design, models: Sequence[str]) -> str:
     words = ["platform-plugins", "run"]
     for model in models:
         words += ["-m", model]
-    for dataset in given["datasets"]:
-        words += ["--datasets", dataset]
-    for name in ("dataset", "datasets_file", "target", "hyperparameters", "hyper_file"):
+    for name in ("dataset", "datasets"):
+        for dataset in given[name]:
+            words += [f"--{name}", dataset]
+    for name in ("datasets_file", "target", "hyperparameters", "hyper_file"):
         if value := given[name]:
             text = json.dumps(value) if isinstance(value, dict) else str(value)
             words += [f"--{name.replace('_', '-')}", text]

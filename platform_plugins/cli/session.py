@@ -1,5 +1,7 @@
 """What `run` and `grid` do alike: load, cross-validate, and account for whatever failed."""
 
+import errno
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +10,7 @@ from pathlib import Path
 import click
 
 from platform_plugins.cli.options import DataChoice, RunningChoice
-from platform_plugins.cli.terminal import progress, tell, warn
+from platform_plugins.cli.terminal import explained, progress, tell, warn
 from platform_plugins.datasets import Catalogue, Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.checkpoints import Checkpoints
@@ -25,6 +27,8 @@ from platform_plugins.wording import printable
 class Session:
     def __init__(self, design: Design, running: RunningChoice, folder: Path | None) -> None:
         """Finished folds are kept inside `folder`, if there is one, until `close`."""
+        if folder and folder.is_file():
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder))
         self.experiment = Experiment(design, Checkpoints(folder))
         self._running = running
         self._failed: list[str] = []
@@ -52,7 +56,7 @@ class Session:
                     raise InputError(f"{sources[dataset.name]} has the same name; rename one")
                 partition(dataset.y, design.folds, design.seeds[0], design.stratified)
             except (InputError, OSError, MemoryError) as error:
-                self.fail(name, str(error) or "out of memory")
+                self.fail(name, explained(error))
                 continue
             for note in dataset.notes:
                 tell(f"Note: {dataset.name}: {note}")
@@ -77,7 +81,11 @@ class Session:
 
     def fail(self, name: str, reason: str) -> None:
         self._failed.append(name)
-        tell(f"Error: {reason}" if reason.startswith(name) else f"Error: {name}: {reason}")
+        tell(
+            f"Error: {reason}"
+            if reason.lstrip("'").startswith(name)
+            else f"Error: {name}: {reason}"
+        )
 
     def close(self) -> None:
         """Call this once the results are saved. It ends the command if anything failed."""

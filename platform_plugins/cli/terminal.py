@@ -25,6 +25,12 @@ def warn(message: str) -> None:
     tell(f"Warning: {message}")
 
 
+def explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or "out of memory"
+
+
 def score_text(mean: float | None, deviation: float | None) -> str:
     if mean is None:
         return "undefined"

@@ -15,7 +15,7 @@ from platform_plugins.comparison.options import Options
 from platform_plugins.comparison.runs import Protocol, Run, read_runs
 from platform_plugins.comparison.selection import Selection, named, select
 from platform_plugins.errors import InputError
-from platform_plugins.harness.scores import SCORES
+from platform_plugins.harness.scores import SCORES, Score
 from platform_plugins.wording import listed, printable
 
 TIE = 0.0005  # the platform's margin for a win or a loss
@@ -91,8 +91,8 @@ class Comparison:
     notes: list[str]
 
     @property
-    def lower_is_better(self) -> bool:
-        return SCORES[self.protocol.score].lower_is_better
+    def score(self) -> Score:
+        return SCORES[self.protocol.score]
 
     def is_significant(self, p: float | None) -> bool:
         return p is not None and p < self.options.level

@@ -14,7 +14,6 @@ from platform_plugins.arrays import Floats
 from platform_plugins.comparison.analysis import Comparison
 from platform_plugins.comparison.statistics import critical_difference
 from platform_plugins.pages.figures import BLUE, FAINT, GREY, INK, RED, drawing, label_logarithms
-from platform_plugins.wording import score_title
 
 _LINE = 0.17  # inches, for a line of text
 
@@ -79,7 +78,7 @@ def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
 @contextmanager
 def score_against_time(comparison: Comparison) -> Iterator[Figure]:
     """Points are numbered, and named in a column beside the plot, where names cannot collide."""
-    sign = -1 if comparison.lower_is_better else 1
+    sign = -1 if comparison.score.lower_is_better else 1
     standings = sorted(comparison.standings, key=lambda s: sign * s.scores.mean())
     scores = np.array([standing.scores.mean() for standing in standings])
     times = np.array([standing.fit_seconds * 1000 for standing in standings])
@@ -93,7 +92,7 @@ def score_against_time(comparison: Comparison) -> Iterator[Figure]:
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         label_logarithms(axes.xaxis)
         axes.set_xlabel("fit time in ms (geometric mean)")
-        axes.set_ylabel(f"mean {score_title(comparison.protocol.score)}")
+        axes.set_ylabel(f"mean {comparison.score.title}")
         axes.ticklabel_format(axis="y", useOffset=False)
         colours = [GREY if lost else BLUE for lost in is_beaten]
         axes.scatter(times, scores, s=150, c=colours, edgecolors="white", lw=0.6, zorder=3)
@@ -136,7 +135,7 @@ def differences(comparison: Comparison) -> Iterator[Figure]:
         axes.spines["left"].set_visible(False)
         axes.grid(axis="y")
         axes.use_sticky_edges = False
-        score = score_title(comparison.protocol.score)
+        score = comparison.score.title
         axes.set_xlabel(
             textwrap.fill(f"improvement in {score} over {comparison.control.label}", 80)
         )

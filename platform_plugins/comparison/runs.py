@@ -11,11 +11,11 @@ from typing import NamedTuple
 from platform_plugins.comparison.options import flag
 from platform_plugins.datasets import read_json
 from platform_plugins.errors import InputError
+from platform_plugins.harness.design import UNSEEDED
 from platform_plugins.harness.results import LANGUAGE, DatasetResult, ResultFile
 from platform_plugins.harness.scores import SCORES
 from platform_plugins.wording import printable
 
-_UNSEEDED = -1
 _LARGEST_FIGURE = 1e9  # of a loss or a time; far larger ones would overflow sums and plots
 _LARGEST_SHARE = 1.0001  # the platform sums areas in float32
 
@@ -111,7 +111,7 @@ def _read_file(path: Path) -> ResultFile:
     file = read_json(path, ResultFile)
     if file.score_name not in SCORES:
         raise InputError(f"{path} has the unknown score {file.score_name!r}")
-    if not file.seeds or _UNSEEDED in file.seeds:
+    if not file.seeds or UNSEEDED in file.seeds:
         raise InputError(
             f"{path} has no fixed seed, so no other run shares its folds; rerun with --seeds 271"
         )

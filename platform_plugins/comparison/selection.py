@@ -8,7 +8,7 @@ from platform_plugins.comparison.entries import Entry, gather, label
 from platform_plugins.comparison.options import Options, flag
 from platform_plugins.comparison.runs import Protocol, Run
 from platform_plugins.errors import InputError
-from platform_plugins.wording import counted, listed
+from platform_plugins.wording import alphabetical, counted, listed
 
 _MISMATCHES = {
     "score": "score",
@@ -38,7 +38,7 @@ def select(runs: list[Run], options: Options, notes: list[str]) -> Selection:
         )
     table = {entry: _latest_runs(entry, notes) for entry in entries}
     _drop_sparse_entries(table, notes)
-    datasets = sorted({name for runs in table.values() for name in runs}, key=_alphabetical)
+    datasets = sorted({name for runs in table.values() for name in runs}, key=alphabetical)
     usable = [name for name in datasets if _is_usable(name, table, notes)]
     if not usable:
         raise InputError("no data set has comparable scores for all the models")
@@ -50,6 +50,7 @@ def named(entries: Iterable[Entry], name: str) -> list[Entry]:
     """The entries that a user means by a label or a model's name."""
     entries = list(entries)
     found = [entry for entry in entries if name in entry.aliases]
+    found = found or [e for e in entries if name.casefold() in map(str.casefold, e.aliases)]
     if not found:
         labels = "; ".join(sorted(entry.label for entry in entries))
         raise InputError(f"no result is named {name!r}; there are: {labels}")
@@ -68,7 +69,7 @@ def _filtered(runs: list[Run], options: Options) -> list[Run]:
     datasets = {run.dataset for run in runs}
     for name in options.dataset:
         if name not in datasets:
-            present = listed(sorted(datasets, key=_alphabetical))
+            present = listed(sorted(datasets, key=alphabetical))
             raise InputError(f"no result is on the data set {name!r}; there are {present}")
     return [run for run in runs if run.dataset in (options.dataset or datasets)]
 
@@ -170,7 +171,3 @@ def _data_mismatch(runs: dict[str, Run]) -> str:
         sides = " against ".join(listed(names, at_most=3) for names in by_digest.values())
         return f"the runs saw different rows ({sides}). Rerun them on the same file"
     return ""
-
-
-def _alphabetical(name: str) -> tuple[str, str]:
-    return name.casefold(), name

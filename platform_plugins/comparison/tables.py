@@ -7,7 +7,7 @@ from typing import Self
 
 from platform_plugins.comparison.analysis import TIE, Comparison, Pair
 from platform_plugins.comparison.statistics import ROUNDING
-from platform_plugins.wording import p_value, printable, score_title
+from platform_plugins.wording import printable
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def main_tables(comparison: Comparison) -> list[Table]:
 
 def scores(comparison: Comparison) -> Table:
     standings = comparison.standings
-    best = min if comparison.lower_is_better else max
+    best = min if comparison.score.lower_is_better else max
 
     def row(name: str, values: list[float], deviations: list[float | None]) -> list[Cell]:
         top = best(values)
@@ -103,7 +103,7 @@ def scores(comparison: Comparison) -> Table:
     means = row("Mean", [s.scores.mean() for s in standings], [None] * len(standings))
     return Table(
         "Scores",
-        f"Mean {score_title(comparison.protocol.score)} ± its standard deviation over the test"
+        f"Mean {comparison.score.title} ± its standard deviation over the test"
         " folds. The best on each data set is in bold.",
         ["Data set", *(standing.label for standing in standings)],
         rows,
@@ -188,7 +188,7 @@ def differences(comparison: Comparison) -> Table:
     against = comparison.against_control
     return Table(
         "Differences",
-        f"Each model's improvement in {score_title(comparison.protocol.score)} over"
+        f"Each model's improvement in {comparison.score.title} over"
         f" {comparison.control.label}. Positive is better.",
         ["Data set", *(pair.model.label for pair in against)],
         [
@@ -221,3 +221,7 @@ def _record(pair: Pair) -> Cell:
 
 def _p(p: float | None, strong: bool = False) -> Cell:
     return Cell("") if p is None else Cell(p_value(p), p, strong=strong)
+
+
+def p_value(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"

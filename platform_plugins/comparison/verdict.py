@@ -4,11 +4,12 @@ from collections import defaultdict
 
 from platform_plugins.comparison.analysis import LEAST_DATASETS, Comparison, Pair
 from platform_plugins.comparison.statistics import least_for_wilcoxon
-from platform_plugins.wording import counted, listed, p_value, printable, score_title
+from platform_plugins.comparison.tables import p_value
+from platform_plugins.wording import counted, listed, printable
 
 
 def title(comparison: Comparison) -> str:
-    score = score_title(comparison.protocol.score)
+    score = comparison.score.title
     return (
         f"{score[0].upper()}{score[1:]} of {counted(len(comparison.standings), 'model')}"
         f" on {counted(len(comparison.datasets), 'data set')}"
@@ -19,7 +20,7 @@ def method(comparison: Comparison) -> str:
     protocol = comparison.protocol
     kind = "Stratified" if protocol.stratified else "Unstratified"
     seeds = f"seed{'s' * (len(protocol.seeds) > 1)} {listed(map(str, protocol.seeds))}"
-    direction = " A lower score is better." * comparison.lower_is_better
+    direction = " A lower score is better." * comparison.score.lower_is_better
     validation = f"{kind} {protocol.folds}-fold cross-validation with {seeds}"
     return f"{validation}{_discretizing(comparison)}.{direction}"
 

@@ -10,7 +10,8 @@ from platform_plugins import limits
 from platform_plugins.datasets.quoting import ARFF_QUOTED, arff_text, restored, unquote_arff
 from platform_plugins.datasets.sheet import Kind, Sheet, filled_rows
 from platform_plugins.datasets.table import Mask, check_limit
-from platform_plugins.datasets.text import file_error, read_text, shown
+from platform_plugins.datasets.text import file_error, read_text
+from platform_plugins.wording import shown
 
 _DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+(?:%.*)?$", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(rf"@attribute\s++({ARFF_QUOTED}|[^\s{{'\"][^\s{{]*+)\s*+(.*)", re.I)

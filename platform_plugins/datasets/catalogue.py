@@ -9,9 +9,12 @@ from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.entries import Entry, read_entries
 from platform_plugins.datasets.plain import SUFFIXES, load_file
 from platform_plugins.datasets.settings import Settings
-from platform_plugins.datasets.text import AnyPath, shown, suggestion
+from platform_plugins.datasets.text import AnyPath
 from platform_plugins.datasets.workspace import LOADERS
 from platform_plugins.errors import InputError
+from platform_plugins.wording import alphabetical, shown, suggestion
+
+_SPREADSHEETS = (".xlsx", ".xls", ".ods")
 
 
 class Catalogue:
@@ -30,7 +33,7 @@ class Catalogue:
         names = BUILT_IN if self._entries is None else self._entries
         if not names:
             raise InputError(f"the workspace lists no {self._settings.source_data} data sets")
-        return sorted(names, key=lambda name: (name.lower(), name))
+        return sorted(names, key=alphabetical)
 
     def load(
         self, name_or_path: AnyPath, target: str | None = None, drop_missing: bool = False
@@ -43,6 +46,8 @@ class Catalogue:
         name = os.fspath(name_or_path)
         if name.lower().endswith(SUFFIXES):
             return load_file(self._folder / name, target, drop_missing)
+        if (self._folder / name).suffix.lower() in _SPREADSHEETS:
+            raise InputError(f"{shown(name)} is a spreadsheet; save its sheet as CSV")
         entries = self._entries or {}
         if name in entries:
             dataset = LOADERS[self._settings.source_data](entries[name], drop_missing)

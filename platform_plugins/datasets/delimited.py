@@ -10,11 +10,14 @@ from platform_plugins import limits
 from platform_plugins.datasets.numerals import is_number
 from platform_plugins.datasets.quoting import NEWLINE, SEPARATOR, restored, unquote_csv
 from platform_plugins.datasets.sheet import Sheet, check_header, count_in, filled_rows
-from platform_plugins.datasets.table import check_limit
+from platform_plugins.datasets.table import Indices, check_limit
 from platform_plugins.datasets.text import file_error, read_text
+from platform_plugins.wording import shown
 
 _SAMPLE_ROWS = 50
 _SAMPLE_ROW_LENGTH = 1_000
+_ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
+_GROUPED = r"[1-9]\d{{0,2}}{}\d{{3}}"  # a number whose mark may set off thousands
 
 
 def unnamed(position: int) -> str:
@@ -38,10 +41,12 @@ def open_delimited(path: Path) -> Sheet:
     check_limit(path, features, limits.MAX_FEATURES, "features")
     sample = [row.split(separator) for row in rows[:_SAMPLE_ROWS]]
     start = _count_title_rows(sample)
+    start += _is_title_apart(sample[start:], lines[start:])
     header = [restored(cell, separator) for cell in sample[start]]
     header_line = int(lines[start])
     body = rows[start + 1 :]
-    decimal = _find_decimal_mark(text, separator)
+    proven_decimal = _proven_decimal_mark(text, separator)
+    decimal = proven_decimal or _customary_decimal_mark(text, separator)
     if _looks_like_data(sample[start], sample[start + 1 :], separator, decimal):
         raise file_error(
             path,
@@ -55,7 +60,10 @@ def open_delimited(path: Path) -> Sheet:
     _name_the_unnamed(header, body, separator)
     check_header(path, header, header_line)
     notes = [f"Skipped the text above the header on line {header_line}"] if start else []
-    return Sheet(path, header, body, lines[start + 1 :], separator, decimal, notes=notes)
+    sheet = Sheet(path, header, body, lines[start + 1 :], separator, decimal, notes=notes)
+    if not proven_decimal and separator != "," and decimal in text:
+        _refuse_possible_thousands(sheet)
+    return sheet
 
 
 def _find_separator(text: str) -> str:
@@ -83,22 +91,50 @@ def _count_title_rows(sample: list[list[str]]) -> int:
     return 0
 
 
-def _find_decimal_mark(text: str, separator: str) -> str:
+def _is_title_apart(sample: list[list[str]], lines: Indices) -> bool:
+    """Whether a title as wide as the table shows itself by an empty row and a header below it."""
+    if len(sample) < _ROWS_TO_RECUR or lines[1] == lines[0] + 1 or lines[2] > lines[1] + 1:
+        return False
+    below = {cell.strip() for cells in sample[2:] for cell in cells}
+    names = [cell.strip() for cell in sample[1]]
+    return all(name and name not in below and not re.match(r"[-+.,]*\d", name) for name in names)
+
+
+def _proven_decimal_mark(text: str, separator: str) -> str | None:
     """The mark of the first number that can only be a decimal: 1,234 and 1.234 prove nothing."""
     comma = SEPARATOR if separator == "," else ","
-    if comma not in text:
+    if comma not in text and (separator == "," or "." not in text):
         return "."
-    edge = f"[{separator}\n]"
-
-    def first(number: str) -> re.Match[str] | None:
-        return re.search(rf"{edge} *+[+-]?{number}(?:[eE][+-]?\d++)? *+(?:{edge}|$)", text)
-
     marks = f"[.{comma}]"
-    proof = first(rf"(?![1-9]\d{{0,2}}{marks}\d{{3}}\b)\d*+({marks})\d++")
-    if proof:
-        return "." if proof[1] == "." else ","
-    # Semicolons separate cells precisely where the comma is taken for decimals.
-    return "," if separator == ";" and not first(r"\d++\.\d++") else "."
+    proof = _first_number(rf"(?!{_GROUPED.format(marks)}\b)\d*+({marks})\d++", text, separator)
+    return proof and ("." if proof[1] == "." else ",")
+
+
+def _customary_decimal_mark(text: str, separator: str) -> str:
+    """Semicolons separate cells precisely where the comma is taken for decimals."""
+    return "," if separator == ";" and not _first_number(r"\d++\.\d++", text, separator) else "."
+
+
+def _first_number(number: str, text: str, separator: str) -> re.Match[str] | None:
+    edge = f"[{separator}\n]"
+    return re.search(rf"{edge} *+[+-]?{number}(?:[eE][+-]?\d++)? *+(?:{edge}|$)", text)
+
+
+def _refuse_possible_thousands(sheet: Sheet) -> None:
+    """Beside 950, it matters whether 1.250 is the larger number or the smaller."""
+    grouped = re.compile(rf"[+-]?{_GROUPED.format(re.escape(sheet.decimal))}")
+    if not any(map(grouped.search, sheet.rows)):
+        return
+    columns = zip(*(row.split(sheet.separator) for row in sheet.rows), strict=False)
+    for name, column in zip(sheet.header, columns, strict=False):
+        cells = list(map(str.strip, column))
+        row = next((row for row, cell in enumerate(cells) if grouped.fullmatch(cell)), None)
+        if row is not None and any(re.fullmatch(r"[+-]?[1-9]\d{0,2}", cell) for cell in cells):
+            problem = (
+                f"{shown(cells[row])} in column {shown(name)} may have thousands or decimals; save"
+                f" the numbers without grouping or, if it has decimals, write {cells[row]}0"
+            )
+            raise file_error(sheet.path, problem, int(sheet.lines[row]))
 
 
 def _looks_like_data(row: list[str], below: list[list[str]], separator: str, decimal: str) -> bool:

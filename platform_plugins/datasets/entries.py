@@ -7,7 +7,8 @@ from typing import Annotated
 import msgspec
 
 from platform_plugins.datasets.settings import Settings
-from platform_plugins.datasets.text import file_error, read_text, shown
+from platform_plugins.datasets.text import file_error, read_text
+from platform_plugins.wording import shown
 
 METADATA_SUFFIX = "_metadata.json"
 
@@ -50,9 +51,12 @@ def _find_metadata(folder: Path, csv_json_path: str) -> dict[str, Entry]:
 
 def _parse_line(path: Path, text: str, line: int) -> Entry:
     fields = [field.strip() for field in text.rstrip("; \t").split(";")]
-    if len(fields) > 3 or not fields[0]:
+    has_other_separator = len(fields) == 1 and ("," in fields[0] or "\t" in fields[0])
+    if len(fields) > 3 or not fields[0] or has_other_separator:
         raise file_error(path, f"expected name;class;numeric, but found {shown(text)}", line)
     name, class_name, numeric = fields + [""] * (3 - len(fields))
+    if name.lower().endswith((".arff", ".csv")):
+        raise file_error(path, f"give the name {shown(name)} without its ending", line)
     return Entry(name, path, line, class_name or None, _parse_numeric(path, numeric, line))
 
 

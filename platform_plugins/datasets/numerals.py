@@ -12,6 +12,7 @@ from platform_plugins.datasets.table import Indices, Mask
 # Among numbers these mean "missing", in any letter case. Among words most are categories.
 MISSING_MARKS = ("", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None")
 _FOLDED_MARKS = frozenset(mark.lower() for mark in MISSING_MARKS)
+_MOST_NUMBERED_CATEGORIES = 20
 
 _NUMBER = {
     mark: re.compile(
@@ -56,7 +57,8 @@ class Numerals:
     def are_meant_as_numbers(self, counts: Indices) -> bool:
         """Whether a column with `counts` of these cells is numeric, its strays being mistakes.
 
-        Doors of 2, 3, 4 and "5more" are categories. Measurements with a few "n.d." are not.
+        Doors of 2, 3, 4 and "5more" are categories. Measurements with a few "n.d." are not, and
+        nor are many different ages beside one word, such as "-", however often it occurs.
         """
         numbers = ~np.isnan(self.values)
         if not self.strays.any():
@@ -65,6 +67,8 @@ class Numerals:
         dressed[self.strays] = [
             _DRESSED.fullmatch(self.cells[index]) is not None for index in np.flatnonzero(dressed)
         ]
+        if self.strays.sum() == 1 and numbers.sum() > _MOST_NUMBERED_CATEGORIES:
+            return True
         numeric_count = counts[numbers | dressed].sum()
         word_count = counts[self.strays & ~dressed].sum()
         if numeric_count <= word_count:

@@ -6,13 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from platform_plugins.arrays import Floats
 from platform_plugins.datasets.arff import open_arff
 from platform_plugins.datasets.dataset import Dataset
-from platform_plugins.datasets.delimited import open_delimited, unnamed
+from platform_plugins.datasets.delimited import open_delimited
+from platform_plugins.datasets.identifiers import are_nearly_unique, identifiers
 from platform_plugins.datasets.numerals import Numerals, has_fractions, is_missing, is_number
 from platform_plugins.datasets.sheet import Kind, Sheet
 from platform_plugins.datasets.table import Table, translated
-from platform_plugins.datasets.text import AnyPath, file_error, listed, shown
+from platform_plugins.datasets.text import AnyPath, file_error
+from platform_plugins.wording import shown, shown_all
 
 SUFFIXES = (".arff", ".csv", ".tsv", ".txt")
 _USUAL_TARGETS = ("class", "label", "target")
@@ -32,14 +35,17 @@ def load_file(path: Path, target: str | None, drop_missing: bool) -> Dataset:
     sheet.require([target])
     kinds = {name: sheet.declared.get(name, Kind.UNDECLARED) for name in sheet.names}
     kinds[target] = Kind.TEXT
-    # pandas and R save row numbers so. In a file sorted by class they would give the label away.
-    if unnamed(0) in kinds and target != unnamed(0):
-        del kinds[unnamed(0)]
-        notes.append("Left out the first column, which has no name, as row numbers")
+    for name in identifiers(sheet):
+        if name != target and len(kinds) > 2:
+            del kinds[name]
+            notes.append(f"Left out {shown(name)} as an identifier; rename it to keep it")
     table = sheet.parse(kinds)
     if sheet.declared.get(target) is not Kind.TEXT:
         _merge_equal_numbers(table, target, sheet.decimal)
         _refuse_measurements(table, target, sheet.decimal)
+        _refuse_identifier(table, target)
+    if len(table.categories[target]) == 1:
+        notes.append(f"Every row has the same class in {shown(target)}, so no model can be wrong")
     notes += _undeclared_values(sheet, table) if sheet.declared else _doubts(table)
     table = replace(table, notes=table.notes + notes)
     return (table.without_missing() if drop_missing else table).labelled(path.stem, target)
@@ -70,7 +76,7 @@ def read_table(
             values[:] = translated(values, np.array(codes, dtype=np.float64))
             table.categories[name] = known + unseen
             if unseen:
-                table.notes.append(f"Column {shown(name)} has new values: {listed(unseen)}")
+                table.notes.append(f"Column {shown(name)} has new values: {shown_all(unseen)}")
     return table
 
 
@@ -113,6 +119,20 @@ def _refuse_measurements(table: Table, target: str, decimal: str) -> None:
         )
 
 
+def _refuse_identifier(table: Table, target: str) -> None:
+    if _has_a_category_per_row(table, target):
+        raise file_error(
+            table.path,
+            f"the target {shown(target)} differs in nearly every row, like an identifier; name the"
+            " column that holds the classes with --target",
+        )
+
+
+def _has_a_category_per_row(table: Table, name: str) -> bool:
+    count = len(table.categories[name])
+    return count > 20 and are_nearly_unique(count, len(table.lines))
+
+
 def _merge_equal_numbers(table: Table, target: str, decimal: str) -> None:
     """Where the labels are numbers, "1.0" is the class "1", and "NA" is no label."""
     import pandas as pd
@@ -129,7 +149,7 @@ def _merge_equal_numbers(table: Table, target: str, decimal: str) -> None:
 
 def _undeclared_values(sheet: Sheet, table: Table) -> list[str]:
     return [
-        f"Column {shown(name)} holds values that are not declared: {listed(sorted(undeclared))}"
+        f"Column {shown(name)} holds values that are not declared: {shown_all(sorted(undeclared))}"
         for name, values in sheet.declared_values.items()
         if (undeclared := set(table.categories[name]) - set(values))
     ]
@@ -137,19 +157,29 @@ def _undeclared_values(sheet: Sheet, table: Table) -> list[str]:
 
 def _doubts(table: Table) -> list[str]:
     """Notes on columns that may not mean what they are read as."""
-    marked, respelled, identifiers = [], [], []
+    marked, respelled, unique = [], [], []
     for name, values in table.categories.items():
         if any(map(is_missing, values)):
             marked.append(name)
         if len(set(map(str.casefold, values))) < len(values):
             respelled.append(name)
-        if len(values) > max(20, 0.9 * len(table.lines)):
-            identifiers.append(name)
+        if _has_a_category_per_row(table, name):
+            unique.append(name)
     numbered = [name for name in table.names if is_number(name, ".")]
+    counters = [
+        name
+        for name, values in zip(table.names, table.X, strict=True)
+        if name not in table.categories and _counts_rows(values)
+    ]
     doubts = {
         "The first row is taken as the header, although it has numbers for names,": numbered,
         "Words such as NA or None are kept as categories (an empty cell or ? is missing)": marked,
         "Values that differ only in letter case are kept apart": respelled,
-        "Nearly every row has a category of its own, as with an identifier,": identifiers,
+        "Nearly every row has a category of its own, as with an identifier,": unique,
+        "The numbers count the rows, which gives the class away if it is sorted,": counters,
     }
-    return [f"{doubt} in {listed(names)}" for doubt, names in doubts.items() if names]
+    return [f"{doubt} in {shown_all(names)}" for doubt, names in doubts.items() if names]
+
+
+def _counts_rows(values: Floats) -> bool:
+    return len(values) > 20 and values[1] == values[0] + 1 and bool((np.diff(values) == 1).all())

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from platform_plugins.datasets.text import AnyPath, file_error, read_text, shown, suggestion
+from platform_plugins.datasets.text import AnyPath, file_error, read_text
+from platform_plugins.wording import closest, shown, suggestion
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,6 +54,8 @@ def read_settings(folder: AnyPath) -> Settings:
             raise file_error(path, "expected key=value", line)
         key = binding.key.lower()
         if key not in _PARSERS:
+            if binding.key.isupper() and not closest(key, _PARSERS):
+                continue  # other programs keep their variables in .env too
             problem = f"unknown key {shown(binding.key)}; {suggestion(key, _PARSERS)}"
             raise file_error(path, problem, line)
         if not binding.value.strip():

@@ -23,7 +23,8 @@ from platform_plugins.datasets.table import (
     note_on_dropping,
     translated,
 )
-from platform_plugins.datasets.text import file_error, shown, suggestion
+from platform_plugins.datasets.text import file_error
+from platform_plugins.wording import shown, suggestion
 
 _BLANKS = " \t\v\f\xa0\x1a"  # the last one ends files from DOS
 

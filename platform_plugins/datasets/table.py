@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from platform_plugins import limits
 from platform_plugins.arrays import Floats
 from platform_plugins.datasets.dataset import Dataset
-from platform_plugins.datasets.text import file_error, shown
+from platform_plugins.datasets.text import file_error
 from platform_plugins.errors import InputError
+from platform_plugins.wording import shown
 
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]

@@ -1,9 +1,7 @@
 """The one place where users' files become text, and the wording of errors about them."""
 
-import difflib
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -55,22 +53,3 @@ def read_json(path: AnyPath, type: type[T]) -> T:
 def file_error(path: AnyPath, problem: str, line: int | None = None) -> InputError:
     place = os.fspath(path) if line is None else f"{os.fspath(path)}, line {line}"
     return InputError(f"{place}: {problem}")
-
-
-def shown(text: str) -> str:
-    """Users' text as a message quotes it: short, and without control characters."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listed(names: Collection[str]) -> str:
-    """The first few of `names`, for a message."""
-    first = [shown(name) for name, _ in zip(names, range(10), strict=False)]
-    rest = len(names) - len(first)
-    return ", ".join(first) + (f" and {rest:,} more" if rest else "")
-
-
-def suggestion(wrong: str, known: Collection[str]) -> str:
-    """The end of a message about a name that is not among `known`."""
-    by_folded = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(wrong.casefold(), by_folded, n=1)
-    return f"did you mean {shown(by_folded[close[0]])}?" if close else f"there are {listed(known)}"

@@ -17,14 +17,8 @@ from platform_plugins.datasets.entries import Entry
 from platform_plugins.datasets.numerals import has_fractions
 from platform_plugins.datasets.sheet import Kind, Sheet, check_header, count_in, filled_rows
 from platform_plugins.datasets.table import Table, check_limit, recoded
-from platform_plugins.datasets.text import (
-    file_error,
-    listed,
-    read_json,
-    read_text,
-    shown,
-    suggestion,
-)
+from platform_plugins.datasets.text import file_error, read_json, read_text
+from platform_plugins.wording import shown, shown_all, suggestion
 
 # Smaller whole numbers are their own codes, as on the platform, where the number of states bears
 # on a Bayesian model's smoothing. Others are ranked, which changes no tree.
@@ -99,7 +93,9 @@ def _load_csv_json(entry: Entry, drop_missing: bool) -> Dataset:
     kinds = {name: number if name in numeric else Kind.TEXT for name in sheet.names}
     table = _complete_rows(sheet, kinds) if drop_missing else sheet.parse(kinds)
     if absent := sorted(numeric - set(features)):
-        table.notes.append(f"The metadata's numeric features {listed(absent)} are not in the file")
+        table.notes.append(
+            f"The metadata's numeric features {shown_all(absent)} are not in the file"
+        )
     dataset = _in_float32(table).labelled(entry.name, target)
     return replace(dataset, class_name=metadata.target_name)
 
@@ -163,7 +159,7 @@ def _as_catalogued(dataset: Dataset, entry: Entry) -> Dataset:
         "The catalogue calls these nominal features numeric, so their codes are ordered": ordered,
         "The catalogue does not call these features numeric, so fractions are cut off": truncated,
     }
-    notes = [f"{surprise}: {listed(names)}" for surprise, names in surprises.items() if names]
+    notes = [f"{surprise}: {shown_all(names)}" for surprise, names in surprises.items() if names]
     return replace(dataset, categories=categories, notes=dataset.notes + notes)
 
 

@@ -15,9 +15,10 @@ from platform_plugins.core.forest import Forest, Test
 from platform_plugins.explain import figures
 from platform_plugins.explain.explanation import Explanation
 from platform_plugins.explain.names import FoldNames
+from platform_plugins.harness.scores import SCORES
 from platform_plugins.pages.figures import drawing, inline_svg
 from platform_plugins.pages.templates import render_page
-from platform_plugins.wording import counted, printable, score_title
+from platform_plugins.wording import counted, printable
 
 _SHOWN_FEATURES = 15
 _SHOWN_ROWS = 10
@@ -77,7 +78,7 @@ def render(explanation: Explanation) -> str:
         deep=depth > 1,
         cut=forest.rounds(0, trees).nodes["depth"].max() > _SHOWN_DEPTH,
         hyperparameters=json.dumps(explanation.configured.effective),
-        score_name=score_title(explanation.design.score),
+        score_name=SCORES[explanation.design.score].title,
         score="undefined" if math.isnan(score) else f"{score:.4f}",
     )
 

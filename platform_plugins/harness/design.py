@@ -14,6 +14,8 @@ from platform_plugins.harness.discretizers import DISCRETIZERS, LARGEST_VALUE, D
 from platform_plugins.harness.folds import Rows, partition
 from platform_plugins.interfaces import Classifier, Smoothing
 
+UNSEEDED = -1  # the seed that asks for a drawn one
+
 
 @dataclass(frozen=True)
 class Part:

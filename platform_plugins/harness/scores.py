@@ -14,6 +14,7 @@ _LEAST_PROBABILITY = np.finfo(np.float64).eps
 
 @dataclass(frozen=True)
 class Score:
+    title: str  # as it stands in a sentence
     compute: Callable[[Labels, Floats], float]  # NaN where the score is undefined
     lower_is_better: bool = False
 
@@ -68,9 +69,9 @@ def _area(probabilities: Floats, is_positive: NDArray[np.bool_]) -> float:
 
 
 SCORES = {
-    "accuracy": Score(accuracy),
-    "roc-auc-ovr": Score(roc_auc_ovr),
-    "balanced-accuracy": Score(balanced_accuracy),
-    "f1-macro": Score(f1_macro),
-    "log-loss": Score(log_loss, lower_is_better=True),
+    "accuracy": Score("accuracy", accuracy),
+    "roc-auc-ovr": Score("ROC AUC", roc_auc_ovr),
+    "balanced-accuracy": Score("balanced accuracy", balanced_accuracy),
+    "f1-macro": Score("macro F1", f1_macro),
+    "log-loss": Score("log loss", log_loss, lower_is_better=True),
 }

@@ -193,3 +193,18 @@ def test_a_mistake_gets_a_message(tmp_path, monkeypatch, arguments, message):
     assert "holds no results" in refusal(tmp_path)
     write_field(tmp_path, "AB", 4)
     assert message in refusal(tmp_path, *arguments)
+
+
+@pytest.mark.parametrize("flag", ["--json", "--html", "--markdown", "--tex", "--excel"])
+def test_an_output_does_not_replace_another_kind_of_file(tmp_path, flag):
+    write_field(tmp_path, "AB", 4)
+    data = tmp_path / "iris.arff"
+    data.write_text("precious")
+    assert "would replace" in refusal(tmp_path, flag, str(data))
+    assert data.read_text() == "precious"
+
+
+def test_names_can_be_typed_in_any_letter_case(tmp_path):
+    write_field(tmp_path, "ABC", 4)
+    report = compared(tmp_path, "-m", "a", "-m", "b", "-s", "Accuracy")
+    assert sorted(report["mean_ranks"]) == ["A", "B"]

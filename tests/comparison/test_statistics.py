@@ -48,7 +48,8 @@ def test_adjusted_wilcoxon_for_all_pairs_matches_scikit_posthocs(tmp_path):
 def test_wilcoxon_is_exact_with_ties_and_zeros(seed):
     rng = np.random.default_rng(seed)
     tied, distinct = rng.integers(-3, 5, 9) / 8, rng.normal(0.3, 1, 45)
-    assert statistics.wilcoxon(tied)[1] == pytest.approx(stats.wilcoxon(tied).pvalue)
+    enumerated = stats.wilcoxon(tied, method=stats.PermutationMethod(np.inf))
+    assert statistics.wilcoxon(tied)[1] == pytest.approx(enumerated.pvalue)
     assert statistics.wilcoxon(distinct)[1] == pytest.approx(stats.wilcoxon(distinct).pvalue)
 
 

@@ -140,6 +140,11 @@ def test_numbers_among_words_are_categories_with_a_note(load_csv):
         ("x\ty\n1,234\ta\n5,678\tb\n", "line 2: .* holds '1,234'"),
         ("x;z;y\n1,5;1.234;a\n2,5;5.678;b\n", "line 2: .* holds '1.234'"),
         ("x;z;y\n1.5;1,234;a\n2.5;5,678;b\n", "line 2: .* holds '1,234'"),
+        ("x;y\n950;a\n1.250;b\n", "line 3: '1.250' in column 'x' may have thousands"),
+        ("x;y\n950;a\n1,250;b\n", "line 3: '1,250' in column 'x' may have thousands"),
+        ("x\ty\n-1.250\ta\n-9\tb\n", "line 2: '-1.250' in column 'x' may have thousands"),
+        ("x,y\n" + "".join(f"{i},a\n-,b\n" for i in range(30)), "line 3: .* holds '-'"),
+        ("x,y\n" + "".join(f"1,P{i}\n" for i in range(30)), "'y' differs in nearly every row"),
         ("x,y\n10%,a\n25%,b\n", "line 2: .* holds '10%'"),
     ],
 )
@@ -170,7 +175,7 @@ def test_the_target_is_chosen_by_name(load_csv):
 
 
 def test_a_column_after_the_class_is_not_taken_for_it_unnoticed(load_csv):
-    content = "x,Class,remark\n1,a,ok\n2,b,ok\n"
+    content = "x,Class,remark\n1,a,ok\n2,b,odd\n"
     assert "--target can choose 'Class'" in load_csv(content).notes[0]
     assert load_csv(content, target="remark").notes == []
 
@@ -182,3 +187,57 @@ def test_dropped_rows_leave_no_trace_in_the_codes(load_csv):
     assert dataset.notes == ["Dropped 2 of 4 rows with missing values, the first on line 2"]
     with pytest.raises(InputError, match="no row is left"):
         load_csv("x,y\n,a\n", drop_missing=True)
+
+
+@pytest.mark.parametrize(
+    "content", ["x;y\n950;a\n1,2500;b\n", "x;y\n950,000;a\n1,250;b\n", "x,y\n950,a\n1.250,b\n"]
+)
+def test_three_decimals_are_read_where_they_cannot_be_thousands(load_csv, content):
+    assert load_csv(content).X.tolist() == [[950, 1.25]]
+
+
+def test_a_title_as_wide_as_the_table_is_skipped(load_csv):
+    header, rows = "colour,y\n", "red,a\nblue,b\n" * 5
+    for content in (f"Plants, by colour\n\n{header}{rows}", f"{header}\n{rows}"):
+        dataset = load_csv(content)
+        assert (dataset.features, rows_of(dataset)) == (
+            ["colour"],
+            [["red", "a"], ["blue", "b"]] * 5,
+        )
+
+
+def sorted_by_class(name, cell):
+    return f"{name},x,y\n" + "".join(f"{cell(i)},{i % 3},{'ab'[i // 15]}\n" for i in range(30))
+
+
+@pytest.mark.parametrize(
+    "name", ["", "ID", "patient_id", "PassengerId", "Id number", "No.", "index", "Unnamed: 0"]
+)
+@pytest.mark.parametrize("cell", [str, lambda i: 1000 + 7 * i, "P{}".format])
+def test_an_identifier_cannot_give_the_class_away(load_csv, name, cell):
+    dataset = load_csv(sorted_by_class(name, cell))
+    assert dataset.features == ["x"]
+    assert "as an identifier" in dataset.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("store_id", lambda i: i % 4),
+        ("index", lambda i: i / 4),
+        ("", lambda i: i / 4),
+        ("acid", str),
+    ],
+)
+def test_a_feature_is_not_taken_for_an_identifier(load_csv, name, cell):
+    assert len(load_csv(sorted_by_class(name, cell)).features) == 2
+
+
+def test_a_row_counter_of_another_name_and_a_single_class_are_pointed_out(load_csv):
+    assert "count the rows" in load_csv(sorted_by_class("plant", str)).notes[0]
+    assert "the same class" in load_csv("x,y\n1,a\n2,a\n").notes[0]
+
+
+def test_a_workbook_is_told_apart_from_a_misspelt_name(catalogue):
+    with pytest.raises(InputError, match="save its sheet as CSV"):
+        catalogue({"t.XLSX": b"PK"}).load("t.XLSX")

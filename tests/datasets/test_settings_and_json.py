@@ -31,10 +31,17 @@ def test_the_file_is_read_as_people_type_it(write):
     )
 
 
+def test_other_programs_variables_are_ignored(write):
+    folder = write(".env", "DATABASE_URL=x\nn_folds=3\nAPI_KEY=y\n").parent
+    assert read_settings(folder) == Settings(n_folds=3)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("folds=5", r"unknown key 'folds'; did you mean 'n_folds'\?"),
+        ("FOLDS=5", "unknown key 'FOLDS'"),
+        ("colour=red", "unknown key 'colour'"),
         ("n_folds: 5", "expected key=value"),
         ("stratified", "expected key=value"),
         ("n_folds=1", "n_folds must be a whole number, 2 or more, not '1'"),

@@ -96,6 +96,9 @@ def test_the_catalogue_comes_before_the_built_in_sets(catalogue):
     ("lines", "message"),
     [
         ("\nt;y;all;more", "all.txt, line 2: expected name;class;numeric"),
+        ("t,y,all", "all.txt, line 1: expected name;class;numeric"),
+        ("t\ty", "all.txt, line 1: expected name;class;numeric"),
+        ("t.arff;y", "all.txt, line 1: give the name 't.arff' without its ending"),
         (";y", "all.txt, line 1: expected name;class;numeric"),
         ("t;y;0,1", "all.txt, line 1: the numeric features must be"),
         ("t;y;[-1]", "all.txt, line 1: the numeric features must be"),

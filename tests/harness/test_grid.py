@@ -122,3 +122,8 @@ def test_a_bad_grid_is_named_before_anything_is_fitted(lab, content, message):
     write_grid(content)
     assert message in lab.call(GRID, status=1).stderr
     assert lab.fits() == []
+
+
+def test_a_grid_under_a_misspelt_name_is_pointed_out(lab):
+    write_grid({"all": LINES, "three": LINES, "iris": LINES, "Three": LINES})
+    assert "has grids for unknown data sets: 'Three'\n" in lab.call(GRID).stderr

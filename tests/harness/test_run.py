@@ -171,13 +171,23 @@ def test_users_text_stays_text(lab):
         (f"{RUN} --hyper-file two.csv", 1, "two.csv, line 1"),
         (f"{RUN} --hyper-file h.json --hyper-best", 2, "only one of"),
         (f"{RUN} --scheduler tcp://127.0.0.1:port", 1, "Dask"),
-        (f"{RUN} --folder two.csv", 1, "Not a directory"),
+        (f"{RUN} --folder two.csv", 1, "Error: two.csv: Not a directory"),
+        (f"{RUN} --hyperparameters {{}} --hyperparameters {{}}", 2, "only once"),
+        ("grid -m Staged -m Centroids", 2, "--model can be given only once"),
+        ("explain -d two.csv -d three.csv", 2, "--dataset can be given only once"),
         ("run -m Centroids --datasets-file absent.txt", 1, "absent.txt"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_fitted(lab, line, status, message):
     assert message in lab.call(line, status=status).stderr
     assert lab.fits() == []
+
+
+def test_a_second_data_set_does_not_replace_the_first(lab):
+    lab.call("run -m Centroids -d two.csv -d three.csv")
+    assert [result["dataset"] for result in lab.outcome()["Centroids"]] == ["three", "two"]
+    lab.call("", *shlex.split(lab.results()["Centroids"]["command"])[1:], "--folder", "again")
+    assert lab.outcome("again") == lab.outcome()
 
 
 def test_two_files_of_one_name_are_not_confused(lab):

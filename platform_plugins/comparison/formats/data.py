@@ -11,7 +11,7 @@ def render(comparison: Comparison) -> str:
     protocol, standings = comparison.protocol, comparison.standings
     document = {
         "score": protocol.score,
-        "lower_is_better": comparison.lower_is_better,
+        "lower_is_better": comparison.score.lower_is_better,
         "folds": protocol.folds,
         "stratified": protocol.stratified,
         "seeds": protocol.seeds,

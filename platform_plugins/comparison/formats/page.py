@@ -13,7 +13,7 @@ from platform_plugins.comparison.runs import Run
 from platform_plugins.limits import MAX_ROWS
 from platform_plugins.pages.figures import inline_svg
 from platform_plugins.pages.templates import render_page
-from platform_plugins.wording import printable, score_title
+from platform_plugins.wording import printable
 
 _MAX_CLASSES_IN_GRID = 30
 _WORD_BOUNDARY = re.compile("(?<=[a-z])(?=[A-Z])")  # where a model's name may wrap
@@ -49,7 +49,7 @@ def render(comparison: Comparison) -> str:
         comparison=comparison,
         method=verdict.method(comparison),
         verdict=verdict.verdict(comparison),
-        score=score_title(comparison.protocol.score),
+        score=comparison.score.title,
         drawings=drawings,
         ranking=tables.ranking(comparison),
         scores=tables.scores(comparison).upright(),
