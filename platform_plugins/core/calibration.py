@@ -39,20 +39,14 @@ class CalibratedForest(Forest):
         return odds
 
 
-def effective_rows(weights: Floats) -> float:
-    """How many equal rows would give as steady a mean as these weights do (Kish)."""
-    relative = weights / weights.max()
-    return float(relative.sum() ** 2 / np.square(relative).sum())
-
-
-def calibrate(shares: Floats, y: Labels, weights: Floats) -> tuple[float, float]:
+def calibrate(shares: Floats, y: Labels, weights: Floats, evidence: float) -> tuple[float, float]:
     """The least log loss of `softmax(sharpness * shares)`, and the sharpness that gives it.
 
-    `shares` is classes x rows. The labels are doubted by one row's worth, in the spirit of
-    Laplace's rule of succession: a few rows without a mistake do not justify certainty.
+    `shares` is classes x rows. The labels are doubted by one row in `evidence`, in the spirit
+    of Laplace's rule of succession: a few rows without a mistake do not justify certainty.
     """
     weights = weights / weights.sum()
-    doubt = 1 / (effective_rows(weights) + 2)
+    doubt = 1 / (evidence + 2)
     gaps = shares - shares.max(axis=0)
     label_gaps = (1 - doubt) * gaps[y, np.arange(len(y))] + doubt * gaps.mean(axis=0)
 
@@ -66,6 +60,6 @@ def calibrate(shares: Floats, y: Labels, weights: Floats) -> tuple[float, float]
         return float((weights * (expected_gaps - label_gaps)).sum())
 
     # The loss is convex, so its slope only rises.
-    sharpness = _SHARPNESSES[bisect_left(_SHARPNESSES, 0, hi=len(_SHARPNESSES) - 1, key=slope)]
+    sharpness = _SHARPNESSES[bisect_left(_SHARPNESSES, 0.0, hi=len(_SHARPNESSES) - 1, key=slope)]
     losses = np.log(odds_at(sharpness).sum(axis=0)) - sharpness * label_gaps
     return float((weights * losses).sum()), sharpness

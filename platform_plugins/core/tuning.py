@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from platform_plugins.arrays import Floats
+from platform_plugins.arrays import Floats, Labels
 from platform_plugins.core import hyperparameters as checked
-from platform_plugins.core.calibration import CalibratedForest, calibrate, effective_rows
+from platform_plugins.core.calibration import CalibratedForest, calibrate
 from platform_plugins.core.describing import learned_nothing
 from platform_plugins.core.forest import Forest, Stop
 from platform_plugins.core.shuffle import Shuffler
@@ -17,10 +18,13 @@ from platform_plugins.core.training import Booster, Encoded, Problem
 
 __all__ = ["CalibratedForest", "choice_notes", "train_auto"]
 
-_FOLDS = 5
-_ENOUGH_HELD_OUT = 4_000  # rows; on large data, fewer folds than all hold out this many
-_LARGEST_FOLD = 20_000
+_PARTS = 5
+_LARGEST_PART = 20_000  # rows
+_ENOUGH_HELD_OUT = 1_200  # rows
+_TYPICAL_CELLS = 30_000  # a table of this size can afford one fold for each part
+_MOST_FOLDS = 10
 _FEWEST_SPARE_ROWS = 8  # beyond one a class; with fewer, held-out rows say nothing
+_WARINESS = 0.5  # in standard errors of the loss, roughly
 _FIRST_STAGE = 8  # rounds
 _SHORT_RUN = 32  # rounds; a perfect tree this early takes much of the vote
 
@@ -48,13 +52,13 @@ class Candidate:
 # minimums keep them from being perfect, which would end boosting. The likeliest come first, so
 # that the others can be abandoned sooner.
 CANDIDATES = (
-    Candidate(3, 0.35, 512),
-    Candidate(5, 1.0, 256, min_samples_leaf=2),
+    Candidate(3, 0.35, 256),
+    Candidate(5, 1.0, 128, min_samples_leaf=2),
     Candidate(10, 1.0, 128, min_samples_split=8),
     Candidate(1, 0.5, 1024),
-    Candidate(2, 0.5, 1024),
-    Candidate(5, 0.25, 256, min_samples_split=8),
-    Candidate(18, 1.0, 128, min_samples_leaf=2),
+    Candidate(2, 0.35, 512),
+    Candidate(5, 0.25, 128, min_samples_leaf=2),
+    Candidate(18, 1.0, 64, min_samples_leaf=2),
 )
 _UNVALIDATED = Candidate(18, 1.0, 16)
 
@@ -82,7 +86,7 @@ def train_auto(
         rounds = min(_UNVALIDATED.trial_rounds, most_rounds)
         forest = _UNVALIDATED.booster(data).boost(rounds, last=True)
         # Laplace's rule of succession: a unanimous vote has odds of rows + 1 to 1.
-        return _calibrated(forest, _UNVALIDATED, math.log(effective_rows(weights) + 1))
+        return _calibrated(forest, _UNVALIDATED, math.log(_effective_rows(weights) + 1))
 
     trials = _search(Validation(data, weights), most_rounds)
     refits = ((_refit(data, trial, most_rounds), trial) for trial in trials)
@@ -115,11 +119,9 @@ class Validation:
     def __init__(self, data: Encoded, weights: Floats) -> None:
         problem = data.problem
         rows = np.flatnonzero(weights)
-        rows = rows[Shuffler(0).permutation(len(rows))]
-        rows = rows[problem.y[rows].argsort(kind="stable")]
-        parts = max(_FOLDS, math.ceil(len(rows) / _LARGEST_FOLD))
-        needed = math.ceil(_ENOUGH_HELD_OUT * parts / effective_rows(weights))
-        self.folds = [np.sort(rows[fold::parts]) for fold in range(min(needed, _FOLDS))]
+        self.evidence = _effective_rows(weights)
+        count = _fold_count(self.evidence, len(problem.X))
+        self.folds = list(islice(_stratified_parts(problem.y, rows), count))
 
         held_out = np.concatenate(self.folds)
         self._data = data
@@ -133,7 +135,7 @@ class Validation:
         runs = [self._staged_shares(candidate, fold, stages) for fold in range(len(self.folds))]
         for rounds in stages:
             shares, trees = zip(*map(next, runs), strict=True)
-            loss, sharpness = calibrate(np.hstack(shares), self._y, self._weights)
+            loss, sharpness = calibrate(np.hstack(shares), self._y, self._weights, self.evidence)
             yield Trial(candidate, rounds, loss, sharpness, min(trees))
             if max(trees) < rounds:
                 return
@@ -155,6 +157,28 @@ class Validation:
             yield votes.T.take(self._classes, axis=0) / (forest.alphas.sum() or 1), voted
 
 
+def _effective_rows(weights: Floats) -> float:
+    """How many equal rows would give as steady a mean as these weights do (Kish)."""
+    relative = weights / weights.max()
+    return float(relative.sum() ** 2 / np.square(relative).sum())
+
+
+def _fold_count(rows: float, features: int) -> int:
+    """On a small table the choice is noisy and folds are cheap; on a large one, neither."""
+    needed = min(_PARTS * _ENOUGH_HELD_OUT / rows, _PARTS)
+    affordable = min(_PARTS * math.sqrt(_TYPICAL_CELLS / (rows * features)), _MOST_FOLDS)
+    return math.ceil(max(needed, affordable))
+
+
+def _stratified_parts(y: Labels, rows: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
+    """The parts of one partition of `rows`, then of another, without end."""
+    shuffler, parts = Shuffler(0), max(_PARTS, math.ceil(len(rows) / _LARGEST_PART))
+    while True:
+        shuffled = rows[shuffler.permutation(len(rows))]
+        by_class = shuffled[y[shuffled].argsort(kind="stable")]
+        yield from (np.sort(by_class[part::parts]) for part in range(parts))
+
+
 def _search(validation: Validation, most_rounds: int) -> list[Trial]:
     """Each candidate's best trial, best first."""
     bests, least_loss = [], math.inf
@@ -166,7 +190,13 @@ def _search(validation: Validation, most_rounds: int) -> list[Trial]:
             if _hopeless(trials, len(stages) - len(trials), least_loss):
                 break
         bests.append(min(trials, key=lambda trial: trial.loss))
-    return sorted(bests, key=lambda trial: trial.loss)
+    return sorted(bests, key=lambda trial: _wary_loss(trial, validation.evidence))
+
+
+def _wary_loss(trial: Trial, rows: float) -> float:
+    """A run that ends early rests on few trees, so it must win by more than a little noise."""
+    ended_early = trial.fewest_trees < trial.rounds
+    return trial.loss + ended_early * _WARINESS * math.sqrt(trial.loss / rows)
 
 
 def _doublings(last: int) -> list[int]:
