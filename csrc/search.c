@@ -5,6 +5,9 @@ enum { TASK_SLOTS = 512 };
 /* A class with less of a node's weight than this cannot change any bit of a gain that matters. */
 static const double NEGLIGIBLE_SHARE = 1e-20;
 
+/* Equal gains that were summed in different orders differ by less than this. */
+static const double ROUNDING = 1e-14;
+
 static void list_places(pp_search *search, pp_arena *arena) {
     const pp_dataset *data = search->data;
     search->peak_slots = data->layer_count + pp_pieces(data->wide_count, PP_LANES);
@@ -41,7 +44,7 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
         for (int64_t row = 0; search->ones && row < pp_row_capacity(data); row++)
             search->ones[row] = 1;
     }
-    search->mixture.row_counts = search->row_counts;
+
     search->small.ones = search->ones;
     pp_wide_init(&search->wide, data, root, weighting, settings, tally->team, arena);
 }
@@ -115,7 +118,7 @@ static void scan_layers(void *job, int64_t task, int worker) {
 
 static void search_by_histograms(pp_search *search) {
     pp_tally *tally = search->tally;
-    if (search->ones) {
+    if (search->mixture.row_counts) {
         pp_tally_clear(tally);
         pp_tally_add(tally, search->group->rows, (pp_destination){.counted = search->row_counts});
         pp_tally_gather(tally, search->ones);
@@ -204,10 +207,9 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     return true;
 }
 
-bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
+static bool search_once(pp_search *search, pp_split *split, double *best_out) {
     const pp_dataset *data = search->data;
-    search->group = group;
-    describe_classes(search);
+    const pp_group *group = search->group;
     if (group->paired) search_by_pairs(search);
     else search_by_histograms(search);
     double best = search->kernels->highest(search->peaks, data->layer_count);
@@ -215,6 +217,8 @@ bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
         best = pp_wide_search(&search->wide, group, best,
                               search->peaks + data->layer_count * PP_LANES);
     if (search->tally->team->interrupted) return false;
+
+    *best_out = best;
 
     /* A test that gains nothing may still open the way for the next one, as in XOR. */
     if (best <= PP_TIE && group->depth + 1 >= search->settings->max_depth) return false;
@@ -232,4 +236,32 @@ bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
             return true;
     }
     return false;
+}
+
+static bool leaves_enough_rows(const pp_search *search, pp_code_range test) {
+    const pp_rows *rows = &search->group->rows;
+    int64_t least = search->settings->min_samples_leaf, left = 0, right = 0;
+    for (int64_t i = 0; i < rows->word_count && PP_MIN(left, right) < least; i++) {
+        uint64_t passing;
+        search->kernels->match(test, &rows->words[i], 1, &passing);
+        left += __builtin_popcountll(passing);
+        right += __builtin_popcountll(rows->words[i].bits ^ passing);
+    }
+    return PP_MIN(left, right) >= least;
+}
+
+bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
+    search->group = group;
+    describe_classes(search);
+    double best;
+    /* Counting every test's rows costs more than the search, and in a large node the very best
+     * test nearly always leaves enough. Then the minimum could not have changed the choice. */
+    if (search->ones && !group->paired &&
+        group->rows.rows / 8 >= search->settings->min_samples_leaf) {
+        search->mixture.row_counts = NULL;
+        if (!search_once(search, split, &best)) return false;
+        if (split->gain >= best - ROUNDING && leaves_enough_rows(search, split->range)) return true;
+    }
+    search->mixture.row_counts = search->row_counts;
+    return search_once(search, split, &best);
 }
