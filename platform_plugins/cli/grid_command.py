@@ -13,7 +13,7 @@ from platform_plugins.cli import options
 from platform_plugins.cli.terminal import print_table, score_text, show, tell, warn
 from platform_plugins.datasets import Catalogue, read_json, read_settings
 from platform_plugins.errors import InputError
-from platform_plugins.wording import shown_all
+from platform_plugins.wording import shown_all, suggestion
 
 if TYPE_CHECKING:
     from platform_plugins.harness.grid_files import GridEntry, GridInput
@@ -91,7 +91,7 @@ def _narrowed(names: list[str], first: str | None, only: bool, exclude: list[str
         raise click.UsageError("--only needs --continue")
     for name in exclude if first is None else [first, *exclude]:
         if name not in names:
-            raise InputError(f"{name!r} is not among the data sets: {', '.join(names)}")
+            raise InputError(f"{name!r} is not among the data sets; {suggestion(name, names)}")
     if first is not None:
         names = [first] if only else names[names.index(first) :]
     if not (kept := [name for name in names if name not in exclude]):

@@ -1,4 +1,4 @@
-"""CSV and its relatives: finding the separator, the header and the decimal mark."""
+"""CSV and its relatives: finding the separator and the header."""
 
 import re
 from collections import Counter
@@ -7,17 +7,20 @@ from pathlib import Path
 import numpy as np
 
 from platform_plugins import limits
+from platform_plugins.datasets.decimal_mark import (
+    customary_decimal_mark,
+    proven_decimal_mark,
+    refuse_possible_thousands,
+)
 from platform_plugins.datasets.numerals import is_number
-from platform_plugins.datasets.quoting import NEWLINE, SEPARATOR, restored, unquote_csv
+from platform_plugins.datasets.quoting import NEWLINE, restored, unquote_csv
 from platform_plugins.datasets.sheet import Sheet, check_header, count_in, filled_rows
 from platform_plugins.datasets.table import Indices, check_limit
 from platform_plugins.datasets.text import file_error, read_text
-from platform_plugins.wording import shown
 
 _SAMPLE_ROWS = 50
 _SAMPLE_ROW_LENGTH = 1_000
 _ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
-_GROUPED = r"[1-9]\d{{0,2}}{}\d{{3}}"  # a number whose mark may set off thousands
 
 
 def unnamed(position: int) -> str:
@@ -45,8 +48,8 @@ def open_delimited(path: Path) -> Sheet:
     header = [restored(cell, separator) for cell in sample[start]]
     header_line = int(lines[start])
     body = rows[start + 1 :]
-    proven_decimal = _proven_decimal_mark(text, separator)
-    decimal = proven_decimal or _customary_decimal_mark(text, separator)
+    proven_decimal = proven_decimal_mark(text, separator)
+    decimal = proven_decimal or customary_decimal_mark(text, separator)
     if _looks_like_data(sample[start], sample[start + 1 :], separator, decimal):
         raise file_error(
             path,
@@ -62,7 +65,7 @@ def open_delimited(path: Path) -> Sheet:
     notes = [f"Skipped the text above the header on line {header_line}"] if start else []
     sheet = Sheet(path, header, body, lines[start + 1 :], separator, decimal, notes=notes)
     if not proven_decimal and separator != "," and decimal in text:
-        _refuse_possible_thousands(sheet)
+        refuse_possible_thousands(sheet)
     return sheet
 
 
@@ -98,43 +101,6 @@ def _is_title_apart(sample: list[list[str]], lines: Indices) -> bool:
     below = {cell.strip() for cells in sample[2:] for cell in cells}
     names = [cell.strip() for cell in sample[1]]
     return all(name and name not in below and not re.match(r"[-+.,]*\d", name) for name in names)
-
-
-def _proven_decimal_mark(text: str, separator: str) -> str | None:
-    """The mark of the first number that can only be a decimal: 1,234 and 1.234 prove nothing."""
-    comma = SEPARATOR if separator == "," else ","
-    if comma not in text and (separator == "," or "." not in text):
-        return "."
-    marks = f"[.{comma}]"
-    proof = _first_number(rf"(?!{_GROUPED.format(marks)}\b)\d*+({marks})\d++", text, separator)
-    return proof and ("." if proof[1] == "." else ",")
-
-
-def _customary_decimal_mark(text: str, separator: str) -> str:
-    """Semicolons separate cells precisely where the comma is taken for decimals."""
-    return "," if separator == ";" and not _first_number(r"\d++\.\d++", text, separator) else "."
-
-
-def _first_number(number: str, text: str, separator: str) -> re.Match[str] | None:
-    edge = f"[{separator}\n]"
-    return re.search(rf"{edge} *+[+-]?{number}(?:[eE][+-]?\d++)? *+(?:{edge}|$)", text)
-
-
-def _refuse_possible_thousands(sheet: Sheet) -> None:
-    """Beside 950, it matters whether 1.250 is the larger number or the smaller."""
-    grouped = re.compile(rf"[+-]?{_GROUPED.format(re.escape(sheet.decimal))}")
-    if not any(map(grouped.search, sheet.rows)):
-        return
-    columns = zip(*(row.split(sheet.separator) for row in sheet.rows), strict=False)
-    for name, column in zip(sheet.header, columns, strict=False):
-        cells = list(map(str.strip, column))
-        row = next((row for row, cell in enumerate(cells) if grouped.fullmatch(cell)), None)
-        if row is not None and any(re.fullmatch(r"[+-]?[1-9]\d{0,2}", cell) for cell in cells):
-            problem = (
-                f"{shown(cells[row])} in column {shown(name)} may have thousands or decimals; save"
-                f" the numbers without grouping or, if it has decimals, write {cells[row]}0"
-            )
-            raise file_error(sheet.path, problem, int(sheet.lines[row]))
 
 
 def _looks_like_data(row: list[str], below: list[list[str]], separator: str, decimal: str) -> bool:

@@ -8,7 +8,7 @@ from platform_plugins.datasets.sheet import Sheet
 
 _SAMPLE_ROWS = 1_000
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:.*[\W_])?id(?:[\W_].*)?)"  # ID, patient_id, Id number
+    r"(?i:(?:.*[\W_])?id(?:[\W_]\D*)?)"  # ID, patient_id, Id number; but not the probe ID_17
     r"|.*[a-z]I[dD]"  # PassengerId
     r"|(?i:(?:row[\W_]?)?(?:#|id|idx|index|no|nr|n[°º]|num|number)\.?|row(?:[\W_]?names?)?)"
     r"|Unnamed: 0"  # pandas' row numbers, read and saved once more
@@ -17,10 +17,20 @@ _IDENTIFIER_NAME = re.compile(
 
 def identifiers(sheet: Sheet) -> list[str]:
     """The columns whose name and first cells both suggest an identifier."""
+    named = {
+        position: name
+        for position, name in enumerate(sheet.header)
+        if name == unnamed(0) or _IDENTIFIER_NAME.fullmatch(name)
+    }
+    if not named:
+        return []
+    last = max(named)
+    rows = (row.split(sheet.separator, last + 1) for row in sheet.rows[:_SAMPLE_ROWS])
+    sample = [cells for cells in rows if len(cells) > last]
     return [
         name
-        for name in sheet.names
-        if (name == unnamed(0) or _IDENTIFIER_NAME.fullmatch(name)) and _identifies(sheet, name)
+        for position, name in named.items()
+        if _identifies(name, [cells[position].strip() for cells in sample], sheet.decimal)
     ]
 
 
@@ -28,11 +38,8 @@ def are_nearly_unique(distinct: int, rows: int) -> bool:
     return distinct > 0.9 * rows
 
 
-def _identifies(sheet: Sheet, name: str) -> bool:
-    position = sheet.header.index(name)
-    rows = (row.split(sheet.separator, position + 1) for row in sheet.rows[:_SAMPLE_ROWS])
-    cells = [row[position].strip() for row in rows if len(row) > position]
-    numerals = Numerals.of(list(set(cells)), sheet.decimal)
+def _identifies(name: str, cells: list[str], decimal: str) -> bool:
+    numerals = Numerals.of(list(set(cells)), decimal)
     if has_fractions(numerals.values):
         return False
     # pandas' row numbers start again where two tables were joined.

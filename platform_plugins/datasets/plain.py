@@ -18,7 +18,7 @@ from platform_plugins.datasets.text import AnyPath, file_error
 from platform_plugins.wording import shown, shown_all
 
 SUFFIXES = (".arff", ".csv", ".tsv", ".txt")
-_USUAL_TARGETS = ("class", "label", "target")
+_USUAL_TARGETS = ("class", "label", "target", "clase", "classe", "klasse")
 
 
 def load_file(path: Path, target: str | None, drop_missing: bool) -> Dataset:

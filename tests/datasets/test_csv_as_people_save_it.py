@@ -227,6 +227,7 @@ def test_an_identifier_cannot_give_the_class_away(load_csv, name, cell):
         ("index", lambda i: i / 4),
         ("", lambda i: i / 4),
         ("acid", str),
+        ("ID_17", str),
     ],
 )
 def test_a_feature_is_not_taken_for_an_identifier(load_csv, name, cell):
