@@ -81,3 +81,16 @@ def as_weights(weights: Data, rows: int) -> Floats:
     # A power of two changes no ratio, and keeps sums of 1e308 or 1e-320 in range.
     scaled: Floats = np.ldexp(values, -np.frexp(largest)[1])
     return np.maximum(scaled, np.finfo(np.float64).tiny, out=scaled, where=values > 0)
+
+
+def as_probabilities(answer: Data, rows: int, classes: int) -> Floats:
+    """A plugin's answer in C order, refused if it would make a score meaningless."""
+    probabilities = np.ascontiguousarray(as_numbers(answer, "the probabilities", 2), np.float64)
+    if probabilities.shape != (rows, classes):
+        raise InputError(
+            f"the probabilities have shape {probabilities.shape}, not samples x classes,"
+            f" {(rows, classes)}"
+        )
+    if not np.isfinite(probabilities.sum()):
+        raise InputError("the probabilities hold NaN or infinity")
+    return probabilities

@@ -12,12 +12,18 @@ def write_atomically(
 
     A file that need not be `durable` is written sooner, but a power cut may leave it damaged.
     """
+    data = content.encode() if isinstance(content, str) else content
+    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device must stay one
+        Path(path).write_bytes(data)
+        return
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            if target.exists():  # a private file stays private
+                draft.chmod(target.stat().st_mode)
+            file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -11,6 +10,7 @@ import pluggy
 
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Classifier
+from platform_plugins.wording import closest
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -59,12 +59,15 @@ class Registry:
         return sorted(self.factories)
 
     def resolve(self, name: str) -> str:
-        """The registered name for `name`, which may carry the platform's prefix."""
+        """The registered name for `name`, in any letter case and with or without the prefix."""
+        by_folded = {known.casefold(): known for known in self.factories}
         for candidate in (name, name.removeprefix(PREFIX)):
             if candidate in self.factories:
                 return candidate
-        close = get_close_matches(name, self.factories, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
+        if found := by_folded.get(name.casefold().removeprefix(PREFIX.casefold())):
+            return found
+        meant = closest(name, self.factories)
+        hint = f" Did you mean {meant}?" if meant else ""
         raise InputError(f"no model is named {name!r}.{hint} Models: {', '.join(self.names())}")
 
     def create(self, name: str) -> Classifier:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from platform_plugins import limits
-from platform_plugins.arrays import Floats, Labels, Numbers, as_labels, as_numbers
+from platform_plugins.arrays import Floats, Labels, Numbers, as_labels, as_numbers, as_probabilities
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Classifier, Smoothing, Status
 
@@ -61,16 +61,8 @@ class HostedModel:
 
     def predict_proba(self, X: LentArray) -> Floats:
         samples = _borrow(X)
-        probabilities = np.ascontiguousarray(self._model.predict_proba(samples), np.float64)
-        expected = (samples.shape[1], self._model.getClassNumStates())
-        if probabilities.shape != expected:
-            raise InputError(
-                f"predict_proba returned shape {probabilities.shape}, not samples x classes,"
-                f" {expected}"
-            )
-        if not np.isfinite(probabilities).all():  # the platform would score NaN as a maximum
-            raise InputError("predict_proba returned NaN or infinity")
-        return probabilities
+        answer = self._model.predict_proba(samples)
+        return as_probabilities(answer, samples.shape[1], self._model.getClassNumStates())
 
     def score(self, X: LentArray, y: LentArray) -> float:
         """Accuracy. Without states a test row's class may be past the model's last: a miss."""

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from time import perf_counter
 
 import msgspec
-import numpy as np
 
-from platform_plugins.arrays import Data, Floats, as_numbers
-from platform_plugins.errors import InputError
+from platform_plugins.arrays import as_probabilities
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import Design, Fold, Part
 from platform_plugins.harness.scores import SCORES, confusion_matrix
@@ -60,19 +58,10 @@ class Evaluation:
         )
 
 
-def checked_probabilities(answer: Data, model: Classifier, part: Part) -> Floats:
-    """A plugin's answer, refused if it would make a score meaningless."""
-    probabilities = as_numbers(answer, "the probabilities", 2).astype(np.float64, copy=False)
-    expected = (len(part.y), model.getClassNumStates())
-    if probabilities.shape != expected:
-        raise InputError(f"the probabilities have shape {probabilities.shape}, not {expected}")
-    if not math.isfinite(probabilities.sum()):
-        raise InputError("the probabilities hold NaN or infinity")
-    return probabilities
-
-
 def _scored(model: Classifier, part: Part, score_name: str) -> Scored:
-    probabilities = checked_probabilities(model.predict_proba(part.X), model, part)
+    probabilities = as_probabilities(
+        model.predict_proba(part.X), len(part.y), model.getClassNumStates()
+    )
     score = SCORES[score_name].compute(part.y, probabilities)
     confusion = confusion_matrix(part.y, probabilities).tolist()
     return Scored(None if math.isnan(score) else score, confusion)

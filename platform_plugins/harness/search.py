@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from platform_plugins.arrays import Data
+from platform_plugins.arrays import Data, as_probabilities
 from platform_plugins.errors import InputError
 from platform_plugins.harness.configured import ConfiguredModel, Hyperparameters
 from platform_plugins.harness.design import Design, Fold
-from platform_plugins.harness.evaluation import Evaluation, FoldResult, checked_probabilities
+from platform_plugins.harness.evaluation import Evaluation, FoldResult
 from platform_plugins.harness.folds import partition
 from platform_plugins.harness.scores import SCORES
 
@@ -73,7 +73,7 @@ class Search:
             rounds = [self.combinations[position][ROUNDS] for position in family]
             answers = _after_rounds(iter(model.staged_predict_proba(fold.test.X)), rounds)
         for answer in answers:
-            probabilities = checked_probabilities(answer, model, fold.test)
+            probabilities = as_probabilities(answer, len(fold.test.y), model.getClassNumStates())
             yield SCORES[score].compute(fold.test.y, probabilities)
 
 

@@ -101,3 +101,8 @@ def test_the_command_line_names_a_broken_plugin_and_still_works(tmp_path):
     assert "AdaBoost" in result.stdout
     assert "plugin broken" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("name", ["AdaBoost", "PluginAdaBoost", "adaboost", "PLUGINADABOOST"])
+def test_a_name_is_found_in_any_letter_case(name):
+    assert registry.installed().resolve(name) == "AdaBoost"
