@@ -41,7 +41,7 @@ def open_delimited(path: Path) -> Sheet:
         raise file_error(path, "is empty")
 
     features = count_in(rows[:_SAMPLE_ROWS], separator).max()  # counted before any is cut out
-    check_limit(path, features, limits.MAX_FEATURES, "features")
+    check_limit(path, int(features), limits.MAX_FEATURES, "features")
     sample = [row.split(separator) for row in rows[:_SAMPLE_ROWS]]
     start = _count_title_rows(sample)
     start += _is_title_apart(sample[start:], lines[start:])
