@@ -69,12 +69,12 @@ def from_pandas(array: Any) -> Column:
 def factorized_by_pandas(array: Any) -> Coded:
     """An extension array's own method makes no Python object for each row."""
     codes, values = array.factorize()
-    return Coded(codes, values.tolist())
+    return Coded(codes.astype(_code_type(len(values))), values.tolist())
 
 
 def from_polars(series: Any) -> Column:
     polars, dtype = sys.modules["polars"], series.dtype
-    if dtype.is_float() or (dtype.is_integer() and dtype != polars.Int128):
+    if dtype.is_float() or (dtype.is_integer() and not str(dtype).endswith("128")):
         numbers: Numbers = series.to_numpy()  # of floats, if any is null
         if dtype.is_float() or numbers.dtype.kind != "f" or not exceeds_float64(numbers):
             return numbers
@@ -99,13 +99,15 @@ def _code_type(count: int) -> np.dtype[Any]:
 def factorized(array: NDArray[Any]) -> Coded:
     import pandas as pd
 
+    rows = len(array)
+    if array.dtype.kind not in "biufmM":
+        # Given only strings, pandas 2 would compare them as C does: up to the first "\0".
+        array = np.append(array.astype(object, copy=False), [None])
     try:
-        codes, values = pd.factorize(
-            array if array.dtype.kind in "biufmM" else array.astype(object)
-        )
+        codes, values = pd.factorize(array)
     except TypeError as error:
         raise ValueTypeError(f"each argument must be a string or a number; {error}") from None
-    return Coded(codes, as_list(values))
+    return Coded(codes[:rows].astype(_code_type(len(values))), as_list(values))
 
 
 def exceeds_float64(integers: Numbers) -> bool:

@@ -98,7 +98,8 @@ def read(path: str | os.PathLike[str]) -> SavedModel:
             raise InputError(f"{path} is not a saved model")
         content = file.read()
     try:
-        return _parse(content)
+        with np.errstate(over="raise", invalid="raise"):
+            return _parse(content)
     except _NewerFile as error:
         raise InputError(f"{path} {error}") from None
     except _MALFORMED as error:
@@ -160,8 +161,7 @@ def _check_class_type(text: str, count: int) -> np.dtype[Any]:
 def _classes(metadata: _Metadata) -> NDArray[Any]:
     labels = from_json(metadata.classes)
     limits.check_limit(len(labels), limits.MAX_CLASSES, "classes")
-    with np.errstate(all="raise"):
-        classes = np.fromiter(labels, _check_class_type(metadata.class_type, len(labels)))
+    classes = np.fromiter(labels, _check_class_type(metadata.class_type, len(labels)))
     require(len(set(classes)) == len(labels), "the classes are distinct")
     if metadata.face == "platform":
         require(classes.tolist() == list(range(len(labels))), "the platform's classes are 0..K-1")

@@ -102,7 +102,9 @@ def _check_leaves(
     forest: Forest, nodes: dict[str, NDArray[Any]], leaves: NDArray[np.intp], tree: NDArray[Any]
 ) -> None:
     require(nodes["feature"][leaves] == -1, "a leaf reads no feature")
-    for labels in nodes["label"][leaves], forest.shares["label"].copy():
+    require(nodes["gain"][leaves] == 0, "a leaf has no gain")
+    predicted, held = nodes["label"][leaves], forest.shares["label"].copy()
+    for labels in predicted, held:
         require(
             _within(labels, 0, len(forest.trained) - 1) and forest.trained[labels].all(),
             "a leaf holds only classes that were trained",
@@ -115,7 +117,11 @@ def _check_leaves(
         "a leaf's shares lie among its tree's",
     )
     require(_within(shares, 0, 1 + _SLACK), "a share lies between 0 and 1")
-    running = np.concatenate([[0], np.cumsum(shares)])
+    starts = np.cumsum(count) - count
     first += (np.cumsum(sizes) - sizes)[tree]
-    totals = running[first + count] - running[first]
+    by_leaf = np.repeat(first - starts, count) + np.arange(len(shares))
+    shares, held = shares[by_leaf], held[by_leaf]
+    totals = np.add.reduceat(shares, starts)
     require(_within(totals, 1 - _SLACK, 1 + _SLACK), "a leaf's shares sum to 1")
+    winning = np.add.reduceat(shares * (held == np.repeat(predicted, count)), starts)
+    require(np.repeat(winning + _SLACK, count) >= shares, "a leaf predicts its largest share")

@@ -75,6 +75,7 @@ def test_nothing_is_decompressed_or_allocated_on_a_files_word(path):
         ("nodes", "weight", 0, np.nan, "weight is a share"),
         ("nodes", "gain", 0, np.inf, "a gain lies"),
         ("nodes", "feature", -1, 2**31 - 1, "a leaf reads no feature"),
+        ("nodes", "gain", -1, 0.5, "a leaf has no gain"),
         ("nodes", "label", -1, -1, "classes that were trained"),
         ("nodes", "label", -1, 3, "classes that were trained"),
         ("nodes", "first", -1, 2**31 - 1, "lie among"),
@@ -89,6 +90,15 @@ def test_arrays_are_validated_under_a_right_checksum(path, array, field, positio
     parts[array][field][position] = value
     forge(path, parts)
     refused(path, message)
+
+
+def test_a_leaf_must_predict_its_largest_share(path):
+    parts = contents(path)
+    shares, leaf = parts["shares"][-parts["trees"]["shares"][-1] :], parts["nodes"][-1]
+    own = shares[leaf["first"] : leaf["first"] + leaf["shares"]]
+    leaf["label"] = np.bincount(own["label"], own["share"], 3).argmin()
+    forge(path, parts)
+    refused(path, "its largest share")
 
 
 @pytest.mark.parametrize("code", [-1, 0.5, 3, np.inf])
@@ -110,6 +120,7 @@ def test_a_test_must_name_a_category_that_can_be_drawn(path, code):
         ("trained", [False] * 3, "classes that were trained"),
         ("classes", ["a", "a", "b"], "distinct"),
         ("classes", [{"os.system": "ls"}, "a", "b"], "malformed"),
+        ("classes", [{"numpy": ["<f2", 1e308]}, "a", "b"], "malformed"),
         ("class_type", "<U9999999", "more than the limit"),
         ("class_type", "(9999999999,)f8", "NumPy type"),
         ("features", [], "features"),
