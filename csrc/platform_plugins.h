@@ -97,6 +97,7 @@ typedef struct {
 typedef struct {
     int64_t max_depth, min_samples_split, min_samples_leaf;
     double learning_rate;
+    double min_weight_fraction_leaf; /* of the tree's whole weight */
 } pp_settings;
 
 /* What counts as equal among gains, shares and errors; and the least share of a row's weight. */

@@ -83,6 +83,7 @@ static void describe_classes(pp_search *search) {
         classes += mixture->shares[classes] > NEGLIGIBLE_SHARE;
     }
     mixture->classes = classes;
+    mixture->least_side = search->wide.least_side = search->least_leaf_weight * per_weight - PP_TIE;
     mixture->fewest_rows = (double)search->settings->min_samples_leaf;
     mixture->most_rows = (double)group->rows.rows - mixture->fewest_rows;
 }

@@ -19,6 +19,7 @@ typedef struct {
     int64_t peak_slots;
     double *ones, *row_counts; /* only when leaves need more than one row */
     int64_t layers_per_task;
+    double least_leaf_weight; /* in the tree being grown */
 
     const pp_group *group; /* the node in hand */
     pp_mixture mixture;

@@ -298,6 +298,7 @@ void pp_grow_tree(pp_grower *grower, pp_group *root) {
     root->node = grower->first_node = grower->nodes.count;
     grower->first_share = grower->shares.count;
     root->weight = grower->root_weight = pp_group_weight(root, grower->weighting);
+    grower->search.least_leaf_weight = grower->settings->min_weight_fraction_leaf * root->weight;
     root->open = may_split(grower, root);
     if (extend(grower, &grower->nodes, 1, sizeof(pp_node))) grow(grower, root);
 }

@@ -51,8 +51,9 @@ INLINE double balance_of(const pp_wide *wide, const side *of) {
 }
 
 INLINE void offer(const pp_wide *wide, finder *best, double gain, int64_t last_left,
-                  int64_t rows_on_a_side) {
-    if (PP_MIN(rows_on_a_side, wide->group->rows.rows - rows_on_a_side) < wide->min_rows ||
+                  int64_t rows_on_a_side, double its_weight) {
+    if (PP_MIN(its_weight, wide->weight - its_weight) < wide->least_side * wide->weight ||
+        PP_MIN(rows_on_a_side, wide->group->rows.rows - rows_on_a_side) < wide->min_rows ||
         (best->wants_first && best->last_left >= 0 && best->last_left < last_left))
         return;
     best->gain = gain;
@@ -75,7 +76,8 @@ INLINE int64_t advance(const pp_wide *shared, bool two_classes, const pp_ranked 
             if (own.weight > most) break;
             double spread = spread_of(&wide, two_classes, &own), balance = balance_of(&wide, &own);
             if (spread >= best.bar * balance && order[row].code != order[row + step].code)
-                offer(&wide, &best, spread / balance, row - (step < 0), extra + step * row);
+                offer(&wide, &best, spread / balance, row - (step < 0), extra + step * row,
+                      own.weight);
         }
         *growing = own;
         *found = best;
@@ -131,7 +133,7 @@ static void sweep_categories(const pp_wide *wide, bool two_classes, const pp_ran
         }
         double spread = spread_of(wide, two_classes, &own), balance = balance_of(wide, &own);
         if (spread >= best->bar * balance && balance > 0)
-            offer(wide, best, spread / balance, end - 1, end - start);
+            offer(wide, best, spread / balance, end - 1, end - start, own.weight);
         for (int64_t row = start; row < end; row++)
             sums[wide->data->word_labels[order[row].row / PP_WORD]] = 0;
         own = (side){.class_sums = sums};

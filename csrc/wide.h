@@ -32,6 +32,7 @@ typedef struct {
     pp_wide_class *classes;
     double *peaks;
     double weight, purity;
+    double least_side; /* as a share of its weight */
 } pp_wide;
 
 void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,

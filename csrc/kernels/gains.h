@@ -45,6 +45,13 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
         vector balance = (vector)((vector_mask)(left[i] * (1 - left[i])) & INT64_MAX);
         gains[i] = spread[i] / larger(balance, splat(LEAST_BALANCE));
     }
+    if (node->least_side > 0) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
+            vector heavier = larger(left[i], 1 - left[i]);
+            gains[i] = choose(1 - heavier >= node->least_side, gains[i], splat(-1));
+        }
+    }
     if (row_counts) {
         UNROLLED
         for (int i = 0; i < count; i++) {

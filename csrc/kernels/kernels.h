@@ -52,6 +52,7 @@ typedef struct {
     double *shares;
     const double *row_counts; /* a histogram of rows, or NULL if any side will do */
     double fewest_rows, most_rows;
+    double least_side; /* of the weight; there is no such rule unless it is positive */
 } pp_mixture;
 
 #define PP_MOST_PAIRED 96
@@ -117,7 +118,8 @@ typedef struct {
 
     void (*count_panel)(const pp_panel *panel, const uint32_t *rows, const double *weights,
                         int64_t count, const pp_destination *destination, pp_team *team);
-    /* These two store every test's gain, -1 if it leaves too few rows, and each feature's best. */
+    /* These two store every test's gain, -1 if it leaves a side too small, and each feature's best.
+     */
     void (*scan_layers)(const pp_mixture *node, const pp_layer *layers, int64_t count,
                         double *gains_out, double *peaks_out);
     void (*pair_panel)(const pp_mixture *node, const pp_small_node *small, const pp_panel *panel,

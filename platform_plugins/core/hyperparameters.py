@@ -37,6 +37,12 @@ def learning_rate(value: Any) -> float:
     return float(value)
 
 
+def min_weight_fraction_leaf(value: Any) -> float:
+    if not (type(value) is float or _is_number(value)) or not 0 <= value <= 0.5:
+        raise InputError(f"min_weight_fraction_leaf must lie between 0 and 0.5, not {value!r}")
+    return float(value)
+
+
 def max_bins(value: Any) -> int | None:
     return None if value is None else whole_number("max_bins", value, least=2)
 

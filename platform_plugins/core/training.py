@@ -37,6 +37,7 @@ class Problem:
     weights: Floats | None = None  # from `as_weights`
     # Given, for each feature, an n such that its values are among 0..n-1, or else infinity.
     check_spans: Callable[[list[float]], None] | None = None
+    min_weight_fraction_leaf: float = 0.0  # the least share of the weight that a leaf may hold
 
 
 class Encoded:
@@ -91,7 +92,8 @@ class Booster:
         sizes = (
             min(size, MAX_ROWS + 1) for size in (max_depth, min_samples_split, min_samples_leaf)
         )
-        settings, booster = new("pp_settings *", (*sizes, learning_rate)), new("pp_booster **")
+        settings = new("pp_settings *", (*sizes, learning_rate, problem.min_weight_fraction_leaf))
+        booster = new("pp_booster **")
         check(
             lib.pp_booster_create(
                 data.struct, pointer(included), settings, self._control.struct, booster

@@ -33,6 +33,7 @@ class _LargeCategories(Exception):
 class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
     categorical_features: Any
     class_weight: Any
+    min_weight_fraction_leaf: float
     n_jobs: int | None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -41,6 +42,8 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
         classes, codes = learn_classes(y, table.rows)
         weights = row_weights(sample_weight, self.class_weight, codes, classes)
 
+        least_leaf = checked.min_weight_fraction_leaf(self.min_weight_fraction_leaf)
+
         def train(large: Collection[int]) -> tuple[Forest, Features]:
             def check_spans(spans: list[float]) -> None:
                 if positions := features.too_large(table, spans):
@@ -48,7 +51,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
 
             features = Features.learned(table, self.categorical_features, large)
             matrix, flags = features.matrix(table), features.categorical
-            problem = Problem(matrix, flags, codes, len(classes), weights, check_spans)
+            problem = Problem(matrix, flags, codes, len(classes), weights, check_spans, least_leaf)
             return self._train(problem), features
 
         try:

@@ -81,14 +81,25 @@ def from_polars(series: Any) -> Column:
     if isinstance(dtype, polars.Enum):
         values = dtype.categories.to_list()
     elif isinstance(dtype, polars.String | polars.Categorical):
-        values = [value for value in series.unique().to_list() if value is not None]
-        series = series.cast(polars.String).cast(polars.Enum(values))
+        distinct = series.unique().drop_nulls()
+        values = distinct.to_list()
+        if isinstance(dtype, polars.Categorical):  # whose codes all such columns share
+            shared = distinct.to_physical().to_numpy()
+            own = np.full(int(shared.max(initial=0)) + 2, -1, _code_type(len(values)))
+            own[shared] = np.arange(len(values))
+            return Coded(own.take(_physical(series, np.dtype(np.intp))), values, declared=True)
+        series = series.cast(polars.Enum(values))
     else:
         return factorized(np.fromiter(series.to_list(), object))
-    places, code_type = series.to_physical().to_numpy(), _code_type(len(values))
+    return Coded(_physical(series, _code_type(len(values))), values, declared=True)
+
+
+def _physical(series: Any, code_type: np.dtype[Any]) -> Codes:
+    places = series.to_physical().to_numpy()
     if places.dtype.kind == "f":
         places = np.fmax(places, -1)  # which turns NaN into -1
-    return Coded(places.astype(code_type), values, declared=True)
+    codes: Codes = places.astype(code_type)
+    return codes
 
 
 def _code_type(count: int) -> np.dtype[Any]:

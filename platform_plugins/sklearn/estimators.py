@@ -31,6 +31,7 @@ class AdaBoostClassifier(BoostedClassifier):
         max_bins: int | None = 255,
         categorical_features: Any = None,
         class_weight: Any = None,
+        min_weight_fraction_leaf: float = 0.0,
         n_jobs: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
@@ -39,6 +40,7 @@ class AdaBoostClassifier(BoostedClassifier):
         self.max_bins = max_bins
         self.categorical_features = categorical_features
         self.class_weight = class_weight
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.n_jobs = n_jobs
 
     def _train(self, problem: Problem) -> Forest:
@@ -66,12 +68,14 @@ class AdaBoostAutoClassifier(BoostedClassifier):
         max_bins: int | None = 255,
         categorical_features: Any = None,
         class_weight: Any = None,
+        min_weight_fraction_leaf: float = 0.0,
         n_jobs: int | None = None,
     ) -> None:
         self.max_estimators = max_estimators
         self.max_bins = max_bins
         self.categorical_features = categorical_features
         self.class_weight = class_weight
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.n_jobs = n_jobs
 
     @property
@@ -107,6 +111,7 @@ class DecisionTreeClassifier(ForestClassifier):
         max_bins: int | None = None,
         categorical_features: Any = None,
         class_weight: Any = None,
+        min_weight_fraction_leaf: float = 0.0,
         n_jobs: int | None = None,
     ) -> None:
         self.max_depth = max_depth
@@ -115,6 +120,7 @@ class DecisionTreeClassifier(ForestClassifier):
         self.max_bins = max_bins
         self.categorical_features = categorical_features
         self.class_weight = class_weight
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.n_jobs = n_jobs
 
     def graph(self, title: str = "") -> list[str]:

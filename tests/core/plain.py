@@ -57,7 +57,7 @@ def purity(class_weights):
     return (class_weights**2).sum(axis=-1) / np.where(total > 0, total, 1)
 
 
-def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1):
+def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1, least_weight=0):
     """`class_weights` is rows x classes, with each row's weight in its own class's column."""
     rows = len(class_weights)
     scaled = class_weights / class_weights.sum()
@@ -68,6 +68,8 @@ def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1):
     features = np.repeat(np.arange(len(tests)), [len(kinds) for kinds, _, _ in tests])
     kinds, values, left = map(np.concatenate, zip(*tests, strict=True))
     allowed = np.minimum(left.sum(axis=1), rows - left.sum(axis=1)) >= min_leaf
+    lighter = np.minimum(left @ scaled.sum(axis=1), ~left @ scaled.sum(axis=1))
+    allowed &= lighter >= least_weight / class_weights.sum() - TIE
     if not allowed.any():
         return level_ties(shares)
     gains = purity(left @ scaled) + purity(~left @ scaled) - purity(shares)
@@ -79,7 +81,7 @@ def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1):
     if kind == Kind.LEAF:
         heavier = scaled[passing].sum() >= scaled[~passing].sum() - TIE
         kind = Kind.AT_MOST_OR_MISSING if heavier else Kind.AT_MOST
-    limits = depth - 1, min_split, min_leaf
+    limits = depth - 1, min_split, min_leaf, least_weight
     children = [
         grow(low[:, side], high[:, side], categorical, class_weights[side], *limits)
         for side in (passing, ~passing)

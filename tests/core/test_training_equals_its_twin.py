@@ -169,3 +169,14 @@ def test_a_booster_needs_a_weighted_row(included):
     problem = Problem(np.array([[0, 1]]), [True], np.int32([0, 1]), 2, as_weights([1, 0], 2))
     with pytest.raises(ValueError, match="included"):
         Booster(Encoded(problem, None, 1), 1, included=np.array(included))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_least_weight_in_each_leaf(seed, each_kernel):
+    problem = random_problem(seed, rows=[30, 400][seed % 2], features=6)
+    problem.min_weight_fraction_leaf = least = [0.01, 0.1, 0.5][seed % 3]
+    min_leaf = 1 + seed % 5 // 3
+    expected = plain.fit_tree(*plain_arguments(problem), None, 5, 2, min_leaf, least)
+    for _ in each_kernel():
+        tree = Booster(Encoded(problem, None, 1), 5, min_samples_leaf=min_leaf).boost(1)
+        assert plain.same_tree(plain.from_core(tree), expected)

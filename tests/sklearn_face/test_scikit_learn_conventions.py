@@ -27,16 +27,10 @@ WINE = load_wine(return_X_y=True)
 
 @pytest.mark.filterwarnings("ignore")
 @estimator_checks.parametrize_with_checks(ESTIMATORS)
-def test_scikit_learns_own_checks_pass(estimator, check, request):
+def test_scikit_learns_own_checks_pass(estimator, check):
     name = check.func.__name__
     if "sample_weight_equivalence" in name and isinstance(estimator, AdaBoostAutoClassifier):
         pytest.skip("repeated rows fall into other inner folds than weighted ones")
-    if name == "check_class_weight_classifiers" and not hasattr(
-        estimator, "min_weight_fraction_leaf"
-    ):
-        reason = "like scikit-learn's trees, ours pass only with a min_weight_fraction_leaf"
-        unsure = isinstance(estimator, AdaBoostAutoClassifier)
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=not unsure))
     check(estimator)
 
 
@@ -57,7 +51,7 @@ def test_both_faces_have_the_same_defaults_and_give_the_same_bits(estimator, twi
     weights = np.random.default_rng(0).random(len(y))
     other = twin().fit(X.T, y, features, "class", states, weights=weights)
     model = clone(estimator).set_params(categorical_features=[-1]).fit(X, y, weights)
-    face_only = {"categorical_features": [-1], "class_weight": None}
+    face_only = {"categorical_features": [-1], "class_weight": None, "min_weight_fraction_leaf": 0}
     assert model.get_params() == other.getHyperparameters() | face_only
     assert_array_equal(model.predict_proba(X), other.predict_proba(X.T))
     assert_array_equal(model.feature_importances_, other.getFeatureImportances())
