@@ -251,11 +251,11 @@ static void check(const scenario *plan) {
 
 int main(void) {
     static const scenario plans[] = {
-        {"stumps", 900, 8, 16, {1, 2, 1, 1}, false, true, PP_NOT_STOPPED},
-        {"deep trees", 1500, 3, 0, {12, 2, 2, 0.5}, true, true, PP_NOT_STOPPED},
-        {"a perfect tree", 900, 8, 255, {4, 2, 1, 1}, true, false, PP_PERFECT_TREE},
-        {"threads", 20000, 2, 0, {2, 2, 1, 1}, false, true, PP_NOT_STOPPED},
-        {"long loops", MOST_ROWS, 2, 255, {1, 2, 2, 1}, false, true, PP_NOT_STOPPED},
+        {"stumps", 900, 8, 16, {1, 2, 1, 1, 0}, false, true, PP_NOT_STOPPED},
+        {"deep trees", 1500, 3, 0, {12, 2, 2, 0.5, 0}, true, true, PP_NOT_STOPPED},
+        {"a perfect tree", 900, 8, 255, {4, 2, 1, 1, 0}, true, false, PP_PERFECT_TREE},
+        {"threads", 20000, 2, 0, {2, 2, 1, 1, 0}, false, true, PP_NOT_STOPPED},
+        {"long loops", MOST_ROWS, 2, 255, {1, 2, 2, 1, 0}, false, true, PP_NOT_STOPPED},
     };
     for (size_t i = 0; i < sizeof plans / sizeof *plans; i++) check(&plans[i]);
     return 0;
