@@ -4,8 +4,6 @@ import os
 
 import numpy as np
 
-import numpy as np
-
 from platform_plugins.arrays import Data, Floats, Numbers
 from platform_plugins.core.describing import Names
 from platform_plugins.core.forest import Forest
