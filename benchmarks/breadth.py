@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import torch
 
 from benchmarks import workloads
@@ -34,10 +35,11 @@ def _time_inputs(data: Workload) -> dict[str, tuple[float, float]]:
     frame = pd.DataFrame(data.X.T, columns=data.description[0])
     tables: dict[str, Any] = {"scikit-learn face": np.ascontiguousarray(data.X.T)}
     if data.categorical:
-        tables["frame of categoricals"] = frame.astype("category")
-        tables["frame of strings"] = frame.astype(str)
+        tables["pandas categoricals"] = frame.astype("category")
+        tables["polars categoricals"] = pl.from_pandas(frame.astype(str).astype("category"))
+        tables["pandas strings"] = frame.astype(str)
     else:
-        tables["frame of numbers"] = frame
+        tables["pandas numbers"] = frame
     for name, X in tables.items():
         kinds = "all" if data.categorical else None
         model = AdaBoostClassifier(n_estimators=ROUNDS, n_jobs=1, categorical_features=kinds)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from benchmarks.workloads import SHARED_DATA
 from platform_plugins import Classifier, registry
 from platform_plugins.datasets import Dataset
 from platform_plugins.harness.folds import Rows
 
 
 def data_folder(name: str) -> Path:
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data" / name
+    folder = SHARED_DATA / name
     if not folder.is_dir():
         sys.exit(f"This benchmark reads public data sets from {folder}, which does not exist.")
     return folder

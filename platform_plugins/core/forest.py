@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Labels, Numbers
-from platform_plugins.core.native import Control, Matrix, check, lib, new, owned, pointer
+from platform_plugins.core.native import (
+    Control,
+    Matrix,
+    brief_control,
+    check,
+    lib,
+    new,
+    owned,
+    pointer,
+)
 from platform_plugins.core.threads import thread_count
 
 Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugins.h describes
@@ -19,7 +28,7 @@ TIE: float = lib.pp_tie
 WEIGHT_FLOOR: float = lib.pp_weight_floor
 
 _BATCH_CELLS = 1 << 22
-_FEW_ROWS = 16  # these, and a row for each node of a tree, do not repay a voter for many
+_FEW_ROWS = 16  # not worth threads, nor a voter for many rows
 
 
 class Test(IntEnum):
@@ -186,9 +195,12 @@ class Forest:
         return self._voters[for_many_rows]
 
     def _prepare(self, X: Numbers, n_jobs: int | None) -> tuple[Matrix, Control]:
-        if X.ndim != 2 or len(X) != self.feature_count:
+        features, rows = X.shape
+        if features != self.feature_count:
             raise ValueError(f"expected {self.feature_count} features x samples, not {X.shape}")
-        return Matrix(X), Control(thread_count(n_jobs, X.shape[1] * len(self.trees)))
+        if rows <= _FEW_ROWS:
+            return Matrix(X), brief_control()
+        return Matrix(X), Control(thread_count(n_jobs, rows * len(self.trees)))
 
     def _vote_shares(
         self, X: Numbers, n_jobs: int | None, votes: Floats | None, total: float
@@ -213,9 +225,19 @@ class Forest:
         if votes is not None and votes.shape != (X.shape[1], len(self.trained)):
             raise ValueError(f"votes must be samples x classes, not {votes.shape}")
         matrix, control = self._prepare(X, n_jobs)
-        outputs = pointer(votes), pointer(shares), pointer(labels)
-        voter = self._voter(X.shape[1] > _FEW_ROWS + len(self.nodes) // len(self.trees))
-        control.check(lib.pp_vote(voter, matrix.struct, total, control.struct, *outputs))
+
+        rows = X.shape[1]
+        voter = self._voter(rows > _FEW_ROWS and rows > len(self.nodes) // len(self.trees))
+        status = lib.pp_vote(
+            voter,
+            matrix.struct,
+            total,
+            control.struct,
+            pointer(votes),
+            pointer(shares),
+            pointer(labels),
+        )
+        control.check(status)
 
 
 @dataclass(frozen=True, eq=False)

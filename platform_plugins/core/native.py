@@ -11,7 +11,17 @@ from numpy.typing import DTypeLike, NDArray
 from platform_plugins.core._native import ffi, lib
 from platform_plugins.errors import InputError
 
-__all__ = ["Control", "Matrix", "check", "lib", "new", "owned", "pointer", "records"]
+__all__ = [
+    "Control",
+    "Matrix",
+    "brief_control",
+    "check",
+    "lib",
+    "new",
+    "owned",
+    "pointer",
+    "records",
+]
 
 new = ffi.new
 
@@ -28,6 +38,8 @@ _MATRIX_TYPES: dict[np.dtype[Any], int] = {
     np.dtype(name.removeprefix("PP_").lower()): code
     for name, code in {**ffi.typeof("pp_type").relements, "PP_BOOL": lib.PP_UINT8}.items()
 }
+
+_MATRIX_POINTER = ffi.typeof("pp_matrix *")
 
 _C_TYPES: list[tuple[DTypeLike, str]] = [
     (np.bool_, "uint8_t"),
@@ -74,16 +86,16 @@ class Matrix:
     """A features x samples array as the core reads it: in place, whatever its strides."""
 
     def __init__(self, array: NDArray[Any]) -> None:
-        if array.dtype not in _MATRIX_TYPES:
-            array = array.astype(np.float64)
+        if (code := _MATRIX_TYPES.get(array.dtype)) is None:
+            array, code = array.astype(np.float64), lib.PP_FLOAT64
         self._array = array  # keeps the memory alive
-        if array.flags.forc:
-            data = ffi.from_buffer(array if array.flags.c_contiguous else array.T)
+        if array.flags.c_contiguous:
+            data = ffi.from_buffer(array)
+        elif array.flags.f_contiguous:
+            data = ffi.from_buffer(array.T)
         else:
             data = ffi.cast("char *", array.ctypes.data)
-        self.struct = ffi.new(
-            "pp_matrix *", (data, _MATRIX_TYPES[array.dtype], *array.shape, *array.strides)
-        )
+        self.struct = new(_MATRIX_POINTER, (data, code, *array.shape, *array.strides))
 
 
 def supported_kernels() -> list[str]:
@@ -105,15 +117,25 @@ kernel = _first_kernel()
 class Control:
     """How calls into the core run, and what interrupted one."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, interruptible: bool = True) -> None:
         self._raised: list[BaseException] = []
         self._context = ffi.new_handle(self._raised)
-        self.struct = ffi.new("pp_control *", (kernel, threads, _CHECK_SIGNALS, self._context))
+        watch = _CHECK_SIGNALS if interruptible else ffi.NULL
+        self.struct = new("pp_control *", (kernel, threads, watch, self._context))
 
     def check(self, status: int) -> None:
-        if self._raised:
-            raise self._raised.pop()
-        check(status)
+        if status:
+            if self._raised:
+                raise self._raised.pop()
+            check(status)
+
+
+_brief_controls: dict[int, Control] = {}
+
+
+def brief_control() -> Control:
+    """For a call too short to share or to interrupt. It holds no state, so all callers share it."""
+    return _brief_controls.get(kernel) or _brief_controls.setdefault(kernel, Control(1, False))
 
 
 def _keep_interruption(_: object, error: BaseException, traceback: TracebackType) -> None:

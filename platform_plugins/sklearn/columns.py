@@ -80,18 +80,25 @@ def from_polars(series: Any) -> Column:
             return numbers
     if isinstance(dtype, polars.Enum):
         values = dtype.categories.to_list()
-    elif isinstance(dtype, polars.String | polars.Categorical):
-        distinct = series.unique().drop_nulls()
-        values = distinct.to_list()
-        if isinstance(dtype, polars.Categorical):  # whose codes all such columns share
-            shared = distinct.to_physical().to_numpy()
-            own = np.full(int(shared.max(initial=0)) + 2, -1, _code_type(len(values)))
-            own[shared] = np.arange(len(values))
-            return Coded(own.take(_physical(series, np.dtype(np.intp))), values, declared=True)
+    elif isinstance(dtype, polars.Categorical):
+        return _from_shared_categories(series, dtype.categories)
+    elif isinstance(dtype, polars.String):
+        values = [value for value in series.unique().to_list() if value is not None]
         series = series.cast(polars.Enum(values))
     else:
         return factorized(np.fromiter(series.to_list(), object))
     return Coded(_physical(series, _code_type(len(values))), values, declared=True)
+
+
+def _from_shared_categories(series: Any, categories: Any) -> Coded:
+    """Polars numbers the categories of all such columns together; this keeps the column's own."""
+    shared = _physical(series, np.dtype(np.intp))
+    occurs = np.zeros(shared.max(initial=0) + 2, np.bool_)
+    occurs[shared] = True
+    present = np.flatnonzero(occurs[:-1])
+    own = np.full(len(occurs), -1, _code_type(len(present)))
+    own[present] = np.arange(len(present))
+    return Coded(own.take(shared), [categories[code] for code in present.tolist()], declared=True)
 
 
 def _physical(series: Any, code_type: np.dtype[Any]) -> Codes:
