@@ -16,9 +16,6 @@
 #include "memory.h"
 #include "team.h"
 
-/* Gains are computed this many slots at a time. */
-#define PP_TILE 4
-
 typedef enum {
     PP_CATEGORY,         /* slot c tests code == c; NaN is the last category */
     PP_NUMBER,           /* slot c tests code <= c */
@@ -75,7 +72,7 @@ struct pp_dataset {
     pp_layer *layers;
     pp_panel *panels;
     int64_t wide_count, layer_count, panel_count;
-    int64_t slots, sides; /* of all layers; slots are a multiple of PP_TILE */
+    int64_t slots, sides; /* of all layers */
 };
 
 static inline int64_t pp_row_capacity(const pp_dataset *data) { return data->word_count * PP_WORD; }

@@ -76,7 +76,6 @@ static void form_panels(pp_dataset *data, const pp_layer *formed, int64_t count,
             add_layer(data, panel, &formed[order[shortest++].item]);
         tabulate_digits(panel, data->layers + first, digit_tables + first * PP_CODES);
     }
-    data->slots = pp_round_up(data->slots, PP_TILE);
 }
 
 typedef struct {

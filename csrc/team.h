@@ -9,6 +9,7 @@
 #include "memory.h"
 
 #define PP_MAX_THREADS 64
+/* Cycles below which handing work to another thread costs more than it saves. */
 #define PP_WORK_PER_THREAD 40000
 
 /* `worker` is below the job's number of workers, and picks that thread's scratch space. */

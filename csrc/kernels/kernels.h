@@ -29,6 +29,7 @@ typedef struct {
     int64_t word_count, rows;
 } pp_rows;
 
+/* The most that `gather` takes, since it lists their rows on the stack. */
 #define PP_GATHER_WORDS 128
 
 /* ---- Histograms and gains ---- */
@@ -55,6 +56,8 @@ typedef struct {
     double least_side; /* of the weight; there is no such rule unless it is positive */
 } pp_mixture;
 
+/* Gains are computed this many vectors at a time. */
+#define PP_TILE 4
 #define PP_MOST_PAIRED 96
 
 /* A node so small that comparing its rows pair by pair beats any histogram. Its candidate tests
