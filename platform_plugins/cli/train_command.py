@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from platform_plugins import registry
-from platform_plugins.cli.options import hyperparameters_option
+from platform_plugins.cli.options import drop_missing_option, hyperparameters_option, target_option
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
 from platform_plugins.datasets import Catalogue, Dataset, read_settings
@@ -31,8 +31,8 @@ from platform_plugins.wording import counted
     show_default=True,
     help="AdaBoostAuto, AdaBoost or DecisionTree.",
 )
-@click.option("--target", metavar="COLUMN", help="The class.  [default: the last column]")
-@click.option("--drop-missing", is_flag=True, help="Leave out rows with missing values.")
+@target_option
+@drop_missing_option
 @hyperparameters_option
 def command(
     data: str,

@@ -89,8 +89,11 @@ class Forest:
         )
 
     def member(self, index: int) -> "Tree":
-        one = self.rounds(index, index + 1)
-        return Tree(one.trees, one.nodes, one.shares, one.feature_count, one.trained, one.stop)
+        return Tree(**self.rounds(index, index + 1).common_fields())
+
+    def common_fields(self) -> dict[str, Any]:
+        """What every kind of forest has, to make one of another kind from."""
+        return {field.name: getattr(self, field.name) for field in fields(Forest)}
 
     def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
         """Samples x classes: each class's share of the votes."""
@@ -225,7 +228,6 @@ class Forest:
         if votes is not None and votes.shape != (X.shape[1], len(self.trained)):
             raise ValueError(f"votes must be samples x classes, not {votes.shape}")
         matrix, control = self._prepare(X, n_jobs)
-
         rows = X.shape[1]
         voter = self._voter(rows > _FEW_ROWS and rows > len(self.nodes) // len(self.trees))
         status = lib.pp_vote(

@@ -152,4 +152,4 @@ def train_tree(
     data = Encoded(problem, max_bins, n_jobs)
     grown = Booster(data, depth, min_samples_split=split, min_samples_leaf=leaf).boost(1, last=True)
     rows = len(problem.y) if problem.weights is None else int(np.count_nonzero(problem.weights))
-    return Tree(**grown.__getstate__(), pseudo_weight=pseudo_count / rows)
+    return Tree(**grown.common_fields(), pseudo_weight=pseudo_count / rows)

@@ -228,7 +228,7 @@ def _fell_short(forest: Forest, trial: Trial) -> bool:
 def _calibrated(forest: Forest, chosen: Candidate, sharpness: float) -> CalibratedForest:
     """Sharpness applies to shares of the vote, so it carries over to a run of another length."""
     return CalibratedForest(
-        **forest.__getstate__(),
+        **forest.common_fields(),
         temperature=float(forest.alphas.sum() or 1) / sharpness,
         max_depth=chosen.max_depth,
         learning_rate=chosen.learning_rate,

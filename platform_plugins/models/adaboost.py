@@ -2,10 +2,10 @@
 
 from platform_plugins.arrays import Floats
 from platform_plugins.core import hyperparameters as checked
-from platform_plugins.core.describing import learned_nothing, stop_note
+from platform_plugins.core.describing import stop_note
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.training import train_adaboost
-from platform_plugins.interfaces import Smoothing, Status
+from platform_plugins.interfaces import Smoothing
 from platform_plugins.models.boosted_model import BoostedModel
 from platform_plugins.models.decision_tree import DecisionTree
 
@@ -61,7 +61,6 @@ class AdaBoost(BoostedModel):
         self._grown_with = self.base_max_depth, self.max_bins  # setters are for the next fit
         note = stop_note(forest)
         self.notes = [note] if note else []
-        self.status = Status.WARNING if learned_nothing(forest) else Status.NORMAL
 
     def _new_member(self) -> DecisionTree:
         depth, max_bins = self._grown_with

@@ -5,10 +5,9 @@ from typing import cast
 from platform_plugins.arrays import Floats
 from platform_plugins.core import hyperparameters as checked
 from platform_plugins.core.calibration import CalibratedForest
-from platform_plugins.core.describing import learned_nothing
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.tuning import choice_notes, train_auto
-from platform_plugins.interfaces import Smoothing, Status
+from platform_plugins.interfaces import Smoothing
 from platform_plugins.models.boosted_model import BoostedModel
 from platform_plugins.models.decision_tree import DecisionTree
 
@@ -43,7 +42,6 @@ class AdaBoostAuto(BoostedModel):
     def _adopt(self, forest: Forest) -> None:
         super()._adopt(forest)
         self.notes = choice_notes(cast(CalibratedForest, forest))
-        self.status = Status.WARNING if learned_nothing(forest) else Status.NORMAL
 
     def _new_member(self) -> DecisionTree:
         chosen = self.getModel()

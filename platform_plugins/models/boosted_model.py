@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from platform_plugins.arrays import Data, like
-from platform_plugins.core.describing import forest_graph
+from platform_plugins.core.describing import forest_graph, learned_nothing
 from platform_plugins.core.forest import Forest
-from platform_plugins.interfaces import Ensemble
+from platform_plugins.interfaces import Ensemble, Status
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.models.forest_model import ForestModel
 
@@ -54,6 +54,7 @@ class BoostedModel(ForestModel, Ensemble):
 
     def _adopt(self, forest: Forest) -> None:
         super()._adopt(forest)
+        self.status = Status.WARNING if learned_nothing(forest) else Status.NORMAL
         vars(self).pop("_members", None)
 
     @cached_property
