@@ -5,6 +5,7 @@ BIN := .venv/bin
 DEMO_BIN := .venv-demo/bin
 CORE := $(wildcard csrc/*.* csrc/kernels/*) setup.py
 C_CODE := $(wildcard csrc/*.[ch] csrc/kernels/* benchmarks/*.c tests/*/*.c tests/*/*.cpp platform_plugins/*/*.cpp)
+WARNINGS := -Wall -Wextra -Wshadow -Werror
 
 .PHONY: demo test lint bench clean
 
@@ -17,14 +18,14 @@ test: lint
 	PYTHON=$(BIN)/python tests/sanitize.sh
 	PYTHON=$(BIN)/python tests/install.sh
 
-lint: .venv/built
+lint: .venv/core-checked
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(C_CODE)
 
 # For example: make bench SECTIONS="trees mdlp"
-bench: .venv/built build/histogram_limit
+bench: .venv/core-fast build/histogram_limit
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks $(SECTIONS)
 	@build/histogram_limit
 
@@ -32,6 +33,7 @@ clean:
 	rm -rf .venv .venv-demo build demo *.egg-info platform_plugins/core/*.so
 
 .venv-demo/installed: pyproject.toml $(CORE)
+	@rm -f .venv/core-*
 	$(PYTHON) -m venv .venv-demo
 	$(DEMO_BIN)/pip install --quiet --editable .
 	@touch $@
@@ -41,8 +43,11 @@ clean:
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
 
-.venv/built: .venv/installed $(CORE)
-	CFLAGS='-Wall -Wextra -Wshadow -Werror' $(BIN)/python setup.py --quiet build_ext --inplace --force
+# The core is built in place, with assertions for the tests and without for the benchmarks.
+.venv/core-checked: ASSERTIONS := -DPP_CHECKED
+.venv/core-checked .venv/core-fast: .venv/installed $(CORE)
+	@rm -f .venv/core-*
+	CFLAGS='$(WARNINGS) $(ASSERTIONS)' $(BIN)/python setup.py --quiet build_ext --inplace --force
 	@touch $@
 
 build/histogram_limit: benchmarks/histogram_limit.c $(CORE)

@@ -2,6 +2,13 @@
 #ifndef PP_COMMON_H
 #define PP_COMMON_H
 
+/* The tests' builds define PP_CHECKED. Python's own flags may or may not define NDEBUG. */
+#undef NDEBUG
+#ifndef PP_CHECKED
+#define NDEBUG
+#endif
+
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>

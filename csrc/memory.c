@@ -60,6 +60,7 @@ void *pp_pool_take(pp_pool *pool) {
 }
 
 void pp_pool_return(pp_pool *pool, void *block) {
+    assert(block && block != pool->spare);
     memcpy(block, &pool->spare, sizeof(void *));
     pool->spare = block;
 }

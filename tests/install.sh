@@ -20,6 +20,11 @@ files_in() { (cd "$1" && find . -type f ! -name '*.pyc' ! -name '*.so' ! -name '
 files_in "$checkout/platform_plugins" >expected
 files_in "$(dirname "$source_file")/.." | diff expected -
 
+if grep -q __assert "$(dirname "$source_file")"/../core/*.so; then
+    echo "The wheel's core has assertions."
+    exit 1
+fi
+
 # Without an extra, a command that needs it names it.
 needs() {
     extra=$1

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 PYTHON=$("${PYTHON:-.venv/bin/python}" -c 'import sys; print(sys.executable)')
 export CC="${CC:-cc}"
-sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -DPP_CHECKED"
 
 # A copy, so that the ordinary build stays as it is.
 folder=$(mktemp -d)
