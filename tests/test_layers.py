@@ -5,10 +5,10 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "platform_plugins"
 
-HELPERS = {"version", "errors", "limits", "files", "dot", "wording", "arrays"}
+HELPERS = {"version", "errors", "limits", "files", "dot", "wording", "arrays", "schema"}
 MAY_IMPORT = {
     "core": set(),
-    "interfaces": set(),
+    "interfaces": {"core"},
     "registry": {"interfaces"},
     "datasets": set(),
     "theory": {"core"},

@@ -1,0 +1,91 @@
+"""Typed columns: what files, data frames, arrays and tensors all become."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platform_plugins.arrays import Floats, Numbers
+from platform_plugins.errors import InputError
+
+Codes: TypeAlias = NDArray[np.signedinteger[Any]]
+
+NUMBER = (Real, Decimal, np.bool_)
+TEXT = (str, bytes)
+
+
+class ValueTypeError(InputError, TypeError):
+    """A value is of a type that a model cannot use."""
+
+
+@dataclass(slots=True)
+class Coded:
+    """Values of any type, each held once. These codes are the column's own, never a model's."""
+
+    codes: Codes  # positions in `values`; -1 is missing
+    distinct: Any  # a list or a pandas Index, in any order; some values may not occur
+    declared: bool = False  # whether its source says that these are categories, whatever they hold
+
+    @classmethod
+    def of(cls, array: NDArray[Any], declared: bool = False) -> Self:
+        """The values in order of first appearance. None, NaN and NaT are missing."""
+        import pandas as pd
+
+        rows = len(array)
+        if array.dtype.kind not in "biufmM":
+            # Given only strings, pandas 2 would compare them as C does: up to the first "\0".
+            array = np.append(array.astype(object, copy=False), [None])
+        try:
+            codes, values = pd.factorize(array)
+        except TypeError as error:
+            raise ValueTypeError(f"each argument must be a string or a number; {error}") from None
+        return cls(codes[:rows].astype(code_type(len(values))), as_list(values), declared)
+
+    @property
+    def values(self) -> list[Any]:
+        return self.distinct if type(self.distinct) is list else list(self.distinct.tolist())
+
+    def spread(self, numbers: Sequence[float] | Floats) -> Floats:
+        """Each row's entry in `numbers`, which has one for each value; NaN where it is missing."""
+        return np.append(np.asarray(numbers, np.float64), np.nan).take(self.codes)
+
+
+@dataclass(slots=True)
+class Dates:
+    seconds: Floats  # since 1970 in UTC, which a time without a zone is taken to be; NaN is missing
+
+    @classmethod
+    def of(cls, moments: NDArray[np.datetime64]) -> Self:
+        """A moment gives the same seconds in any unit."""
+        return cls((moments.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+
+
+Column: TypeAlias = Numbers | Coded | Dates  # among numbers, NaN is missing
+
+
+@dataclass(slots=True)
+class Table:
+    columns: Numbers | list[Column]  # one features x samples array, if all are of one number type
+    rows: int
+    names: list[str] | None = None
+
+    def name(self, position: int) -> str:
+        return f"x{position}" if self.names is None else self.names[position]
+
+
+def code_type(count: int) -> np.dtype[Any]:
+    """The narrowest that holds -1..count, since the core reads narrow types fastest."""
+    return np.min_scalar_type(-count - 1)
+
+
+def as_list(array: NDArray[Any]) -> list[Any]:
+    """Its values. `tolist` alone would turn nanosecond dates into integers."""
+    return list(array if array.dtype.kind in "mM" else array.tolist())
+
+
+def all_are(values: Sequence[Any], kinds: tuple[type, ...]) -> bool:
+    return all(issubclass(kind, kinds) for kind in set(map(type, values)))
