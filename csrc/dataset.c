@@ -57,6 +57,14 @@ pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_
     return status;
 }
 
+void pp_find_gaps(const pp_dataset *dataset, uint8_t *gaps_out) {
+    for (int64_t index = 0; index < dataset->source.features; index++) {
+        const pp_feature *feature = &dataset->features[index];
+        gaps_out[index] =
+            feature->kind == PP_NUMBER_OR_MISSING || isnan(feature->highest[feature->codes - 1]);
+    }
+}
+
 void pp_dataset_free(pp_dataset *dataset) {
     pp_arena_free(&dataset->arena);
     free(dataset);

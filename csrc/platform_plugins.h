@@ -51,6 +51,8 @@ typedef struct pp_dataset pp_dataset;
 pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_t *labels,
                     int32_t classes, const double *weights, int64_t max_bins,
                     const pp_control *control, double *spans_out, pp_dataset **dataset_out);
+/* Flags each feature that is NaN in some row of positive weight. */
+void pp_find_gaps(const pp_dataset *dataset, uint8_t *gaps_out);
 void pp_dataset_free(pp_dataset *dataset);
 
 /* ---- Models ---- */
@@ -64,8 +66,9 @@ typedef enum {
 
 /* Positions count from the start of the node's own tree, so forests can be cut and joined. */
 typedef struct {
-    double value;
+    double value;    /* what a test compares with; in a leaf, a factor on its tree's vote */
     double weight;   /* the node's share of the tree's training weight */
+    double rows;     /* its share of the tree's training rows, or NaN if that is unknown */
     double gain;     /* the drop in Gini impurity, with the node's weight scaled to 1 */
     int32_t test;    /* a pp_test */
     int32_t feature; /* -1 in a leaf */

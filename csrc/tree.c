@@ -212,7 +212,9 @@ static void write_leaf(pp_grower *grower, const pp_group *group) {
         if (shares[i].share >= largest - PP_TIE) shares[i].share = tied_sum / tied;
 
     *node_of(grower, group) = (pp_node){
+        .value = 1,
         .weight = weight / grower->root_weight,
+        .rows = (double)group->rows.rows / grower->root_rows,
         .test = PP_LEAF,
         .feature = -1,
         .first = (int32_t)first,
@@ -241,6 +243,7 @@ static void write_test(pp_grower *grower, const pp_group *group, const pp_split 
     pp_node node = {
         .value = feature->highest[split->code],
         .weight = group->weight / grower->root_weight,
+        .rows = (double)group->rows.rows / grower->root_rows,
         .gain = split->gain > PP_TIE ? split->gain : 0,
         .test = PP_EQUALS,
         .feature = split->feature,
@@ -298,6 +301,7 @@ void pp_grow_tree(pp_grower *grower, pp_group *root) {
     root->node = grower->first_node = grower->nodes.count;
     grower->first_share = grower->shares.count;
     root->weight = grower->root_weight = pp_group_weight(root, grower->weighting);
+    grower->root_rows = (double)root->rows.rows;
     grower->search.least_leaf_weight = grower->settings->min_weight_fraction_leaf * root->weight;
     root->open = may_split(grower, root);
     if (extend(grower, &grower->nodes, 1, sizeof(pp_node))) grow(grower, root);

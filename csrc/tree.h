@@ -17,7 +17,7 @@ typedef struct {
 
     pp_list nodes, shares; /* of the whole forest */
     int64_t first_node, first_share;
-    double root_weight;
+    double root_weight, root_rows;
 
     /* What the newest tree gets wrong: a bit for each row, and a count for each class. */
     uint64_t *wrong;

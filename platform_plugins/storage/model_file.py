@@ -7,6 +7,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 from numpy.typing import NDArray
 
 from platform_plugins import limits
@@ -23,7 +24,8 @@ from platform_plugins.version import VERSION
 FORMAT = "platform-plugins model"
 FORMAT_VERSION = 1
 
-_RECORDS = {"trees": TREE, "nodes": NODE, "shares": SHARE}
+_FILE_NODE = np.dtype([field for field in NODE.descr if field[0] != "rows"])
+_RECORDS = {"trees": TREE, "nodes": _FILE_NODE, "shares": SHARE}
 _MOST_LABEL_BYTES = 1 << 24  # an array of strings gives every label the longest one's room
 # What the standard library, NumPy and pandas raise when JSON holds something unexpected.
 _MALFORMED = (
@@ -89,7 +91,8 @@ def write(path: str | os.PathLike[str], saved: SavedModel) -> None:
     )
     text = json.dumps(msgspec.to_builtins(metadata), separators=(",", ":"), allow_nan=False)
     arrays = {"metadata": np.frombuffer(text.encode(), np.uint8)}
-    write_atomically(path, archive.pack(arrays | {key: getattr(forest, key) for key in _RECORDS}))
+    arrays |= {key: require_fields(getattr(forest, key), kind) for key, kind in _RECORDS.items()}
+    write_atomically(path, archive.pack(arrays))
 
 
 def read(path: str | os.PathLike[str]) -> SavedModel:
@@ -143,8 +146,12 @@ def _forest(metadata: _Metadata, content: bytes) -> Forest:
     kind = FORESTS[metadata.model]
     require(metadata.extras.keys() <= set(extra_fields(kind)), "`extras` suits the model")
     types = get_type_hints(kind)
+    arrays = {key: archive.unpack(content, key, dtype) for key, dtype in _RECORDS.items()}
+    nodes = arrays["nodes"] = require_fields(arrays["nodes"], NODE)
+    nodes["rows"] = np.nan
+    nodes["value"][nodes["test"] == 0] = 1
     return kind(
-        **{key: archive.unpack(content, key, dtype) for key, dtype in _RECORDS.items()},
+        **arrays,
         feature_count=len(metadata.features),
         trained=np.array(metadata.trained, np.bool_),
         stop=metadata.stop,
