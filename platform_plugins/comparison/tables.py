@@ -23,7 +23,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """The first column names the rows."""
 
     title: str
@@ -78,13 +78,13 @@ class Table:
         return self.keeping([i for i, cells in columns if i == 0 or any(c.text for c in cells)])
 
 
-def main_tables(comparison: Comparison) -> list[Table]:
+def main_tables(comparison: Comparison) -> list[ReportTable]:
     """What a paper prints."""
     tables = [scores(comparison).upright(), ranking(comparison), pairs(comparison)]
     return [table for table in tables if table.rows]
 
 
-def scores(comparison: Comparison) -> Table:
+def scores(comparison: Comparison) -> ReportTable:
     standings = comparison.standings
     best = min if comparison.score.lower_is_better else max
 
@@ -101,7 +101,7 @@ def scores(comparison: Comparison) -> Table:
         for i, name in enumerate(comparison.datasets)
     ]
     means = row("Mean", [s.scores.mean() for s in standings], [None] * len(standings))
-    return Table(
+    return ReportTable(
         "Scores",
         f"Mean {comparison.score.title} ± its standard deviation over the test"
         " folds. The best on each data set is in bold.",
@@ -111,7 +111,7 @@ def scores(comparison: Comparison) -> Table:
     )
 
 
-def ranking(comparison: Comparison, bayesian: bool = True) -> Table:
+def ranking(comparison: Comparison, bayesian: bool = True) -> ReportTable:
     """A test that was not made has no column."""
     against = {pair.model.label: pair for pair in comparison.against_control}
     rows = []
@@ -134,7 +134,9 @@ def ranking(comparison: Comparison, bayesian: bool = True) -> Table:
     header = ["Model", "Mean rank", "Mean score", "Fit ms", "W/T/L", "Holm p", "Wilcoxon p"]
     header += ["P(better)", "P(equiv.)", "P(worse)"]
     rows = [row + [Cell("")] * (len(header) - len(row)) for row in rows]
-    return Table("Ranking", _ranking_caption(comparison), header, rows, []).without_empty_columns()
+    return ReportTable(
+        "Ranking", _ranking_caption(comparison), header, rows, []
+    ).without_empty_columns()
 
 
 def _ranking_caption(comparison: Comparison) -> str:
@@ -162,7 +164,7 @@ def _ranking_caption(comparison: Comparison) -> str:
     return caption
 
 
-def pairs(comparison: Comparison) -> Table:
+def pairs(comparison: Comparison) -> ReportTable:
     """Has no rows where the ranking already shows the only pair."""
     rows = [
         [
@@ -180,13 +182,15 @@ def pairs(comparison: Comparison) -> Table:
             " Wilcoxon's signed-rank test is exact and two-sided; Holm's method adjusts it for all"
             f" {len(rows)} pairs, in bold where below {comparison.options.level:g}."
         )
-    table = Table("Pairs", caption, ["Pair", "W/T/L", "Gain", "Wilcoxon p", "Adjusted p"], rows, [])
+    table = ReportTable(
+        "Pairs", caption, ["Pair", "W/T/L", "Gain", "Wilcoxon p", "Adjusted p"], rows, []
+    )
     return table.without_empty_columns() if len(rows) > 1 else replace(table, rows=[])
 
 
-def differences(comparison: Comparison) -> Table:
+def differences(comparison: Comparison) -> ReportTable:
     against = comparison.against_control
-    return Table(
+    return ReportTable(
         "Differences",
         f"Each model's improvement in {comparison.score.title} over"
         f" {comparison.control.label}. Positive is better.",
@@ -199,7 +203,7 @@ def differences(comparison: Comparison) -> Table:
     )
 
 
-def settings(comparison: Comparison) -> Table:
+def settings(comparison: Comparison) -> ReportTable:
     rows = []
     for standing in comparison.standings:
         entry = standing.entry
@@ -212,7 +216,7 @@ def settings(comparison: Comparison) -> Table:
         ]
         rows.append([Cell(printable(text)) for text in texts])
     header = ["Model", "Version", "Made by", "Discretizer", "Hyperparameters"]
-    return Table("Settings", "As each model's result files record them.", header, rows, [])
+    return ReportTable("Settings", "As each model's result files record them.", header, rows, [])
 
 
 def _record(pair: Pair) -> Cell:

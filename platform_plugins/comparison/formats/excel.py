@@ -31,16 +31,16 @@ def render(comparison: Comparison) -> bytes:
     return file.getvalue()
 
 
-def _with_deviation_columns(table: tables.Table) -> tables.Table:
+def _with_deviation_columns(table: tables.ReportTable) -> tables.ReportTable:
     def widened(row: list[tables.Cell]) -> list[tables.Cell]:
         return row + [tables.Cell(cell.spread, cell.deviation) for cell in row[1:]]
 
     header = table.header + [f"{label} ±" for label in table.header[1:]]
     rows, footer = list(map(widened, table.rows)), list(map(widened, table.footer))
-    return tables.Table(table.title, table.caption, header, rows, footer)
+    return tables.ReportTable(table.title, table.caption, header, rows, footer)
 
 
-def _add_table(book: Any, table: tables.Table) -> None:
+def _add_table(book: Any, table: tables.ReportTable) -> None:
     sheet = book.add_worksheet(table.title)
     heading = book.add_format({"bold": True, "bottom": 1})
     plain, strong = (book.add_format({"num_format": "0.0000", "bold": b}) for b in (False, True))

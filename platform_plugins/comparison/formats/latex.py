@@ -59,7 +59,7 @@ def render(comparison: Comparison) -> str:
     return "\n".join([*lines, r"\comparisonend", ""])
 
 
-def _pages(table: tables.Table) -> Iterator[tables.Table]:
+def _pages(table: tables.ReportTable) -> Iterator[tables.ReportTable]:
     # Only the scores have a column per model; the other tables would rather shrink than split.
     for part in table.parts(_CHARACTERS_PER_LINE) if table.has_deviations else [table]:
         for start in range(0, len(part.rows), _ROWS_PER_PAGE):
@@ -68,7 +68,7 @@ def _pages(table: tables.Table) -> Iterator[tables.Table]:
             yield replace(part, rows=part.rows[start:stop], footer=footer)
 
 
-def _tabular(table: tables.Table) -> list[str]:
+def _tabular(table: tables.ReportTable) -> list[str]:
     columns = "l" + ("l" if table.has_deviations else "r") * len(table.header[1:])
     lines = [rf"\comparisonfit{{\begin{{tabular}}{{{columns}}}", r"\toprule"]
     lines.append(" & ".join(map(_heading, table.header, table.widths())) + r" \\")

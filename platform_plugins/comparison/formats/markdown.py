@@ -21,7 +21,7 @@ def render(comparison: Comparison) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _table(table: tables.Table) -> str:
+def _table(table: tables.ReportTable) -> str:
     lines = [_line(map(_escaped, table.header)), _line([":--", *["--:"] * len(table.header[1:])])]
     lines += [_line(map(_cell, row)) for row in table.rows + table.footer]
     return "\n".join(lines)

@@ -32,7 +32,7 @@ def render(comparison: Comparison) -> str:
     return "".join(f"{line.rstrip()}\n" for line in captured.get().rstrip().splitlines())
 
 
-def _grid(table: tables.Table) -> Grid:
+def _grid(table: tables.ReportTable) -> Grid:
     grid = Grid(box=box.HORIZONTALS, show_edge=False, pad_edge=False, collapse_padding=True)
     grid.add_column(Text(table.header[0]), overflow="fold")
     side: JustifyMethod = "left" if table.has_deviations else "right"
