@@ -11,7 +11,7 @@ from benchmarks.public_data import data_folder, timed_fit
 from benchmarks.timing import Table, times
 from platform_plugins.datasets import Catalogue, Dataset, Settings
 from platform_plugins.harness.folds import stratified_k_fold
-from platform_plugins.harness.scores import accuracy, log_loss
+from platform_plugins.harness.scores import SCORES
 
 _MODELS = ["AdaBoostAuto", "RandomForest", "HistGradientBoosting", "LightGBM", "XGBoost"]
 _FOLDS, _SEED = 5, 271
@@ -34,7 +34,8 @@ def cross_validate(name: str, data: Dataset) -> list[float]:
         model, seconds = timed_fit(name, data, folds.train(fold))
         test = folds.test(fold)
         y, probabilities = data.y[test], model.predict_proba(data.X[:, test])
-        figures.append((accuracy(y, probabilities), log_loss(y, probabilities), seconds))
+        scores = (SCORES[name].compute(y, probabilities) for name in ("accuracy", "log-loss"))
+        figures.append((*scores, seconds))
     return list(np.mean(figures, axis=0))
 
 

@@ -6,16 +6,17 @@ from time import perf_counter
 
 import msgspec
 
-from platform_plugins.arrays import as_probabilities
+from platform_plugins.arrays import Floats, as_probabilities
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import Design, Fold, Part
-from platform_plugins.harness.scores import SCORES, confusion_matrix
+from platform_plugins.harness.results import ConfusionCells
+from platform_plugins.harness.scores import SCORES, Predictions
 from platform_plugins.interfaces import Classifier, Status
 
 
 class Scored(msgspec.Struct):
     score: float | None  # None where it is undefined, such as the AUC of one class
-    confusion: list[list[int]]
+    confusion: ConfusionCells
 
 
 class FoldResult(msgspec.Struct):
@@ -59,9 +60,11 @@ class Evaluation:
 
 
 def _scored(model: Classifier, part: Part, score_name: str) -> Scored:
-    probabilities = as_probabilities(
-        model.predict_proba(part.X), len(part.y), model.getClassNumStates()
-    )
-    score = SCORES[score_name].compute(part.y, probabilities)
-    confusion = confusion_matrix(part.y, probabilities).tolist()
-    return Scored(None if math.isnan(score) else score, confusion)
+    classes = model.getClassNumStates()
+
+    def answer(rows: slice) -> Floats:
+        return as_probabilities(model.predict_proba(part.X[:, rows]), len(part.y[rows]), classes)
+
+    predictions = Predictions(part.y, classes, answer)
+    score = SCORES[score_name].of(predictions)
+    return Scored(None if math.isnan(score) else score, predictions.confusion_cells())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import msgspec
 
@@ -18,11 +18,10 @@ from platform_plugins.files import write_atomically
 from platform_plugins.harness.configured import ConfiguredModel, Hyperparameters
 from platform_plugins.harness.experiment import Trial
 from platform_plugins.harness.reports import mean_and_deviation
+from platform_plugins.harness.results import Grid
 from platform_plugins.harness.search import first_best
 
 MAX_COMBINATIONS = 100_000
-
-Grid: TypeAlias = list[dict[str, list[Any]]]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from statistics import fmean, stdev
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -16,11 +17,14 @@ from platform_plugins.harness.evaluation import Scored
 from platform_plugins.harness.experiment import Trial
 from platform_plugins.harness.results import (
     LANGUAGE,
+    ConfusionCells,
     ConfusionMatrix,
     DatasetResult,
     ResultFile,
     file_name_part,
 )
+
+_MOST_CLASSES_IN_A_MATRIX = 256
 
 
 def result_file(
@@ -94,9 +98,8 @@ def dataset_result(trial: Trial) -> DatasetResult:
             for note in fold.notes
         ],
         graph=[fold.graph for fold in folds if fold.graph is not None],
-        confusion_matrices=_labelled(tested, dataset.labels),
-        confusion_matrices_train=_labelled(trained, dataset.labels) or msgspec.UNSET,
         data_digest=trial.data_digest,
+        **_confusion(dataset, tested, trained),
     )
 
 
@@ -108,8 +111,27 @@ def mean_and_deviation(scores: Sequence[float | None]) -> tuple[float | None, fl
     return fmean(defined), stdev(defined) if len(defined) > 1 else 0.0
 
 
-def _labelled(parts: Sequence[Scored], labels: Sequence[str]) -> list[ConfusionMatrix]:
-    return [dict(zip(labels, part.confusion, strict=True)) for part in parts]
+def _confusion(dataset: Dataset, tested: list[Scored], trained: list[Scored]) -> dict[str, Any]:
+    """The keys that hold the folds' confusion matrices, with classes in the platform's order."""
+    order = dataset.platform_order()
+    labels, place = [dataset.labels[code] for code in order], np.argsort(order).tolist()
+
+    def cells(part: Scored) -> ConfusionCells:
+        return [(place[true], place[predicted], count) for true, predicted, count in part.confusion]
+
+    def matrix(part: Scored) -> ConfusionMatrix:
+        rows = {label: [0] * len(labels) for label in labels}
+        for true, predicted, count in cells(part):
+            rows[labels[true]][predicted] = count
+        return rows
+
+    if len(labels) > _MOST_CLASSES_IN_A_MATRIX:
+        return {"labels": labels, "confusion_cells": list(map(cells, tested))}
+    return {
+        "confusion_matrices": list(map(matrix, tested)),
+        # An empty list would stop the platform's report.
+        "confusion_matrices_train": list(map(matrix, trained)) or msgspec.UNSET,
+    }
 
 
 def save_graphs(results: ResultFile, file_name: str, folder: Path) -> None:

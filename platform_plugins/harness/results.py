@@ -4,7 +4,7 @@ import re
 import secrets
 import string
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 
@@ -15,10 +15,35 @@ FILE_PATTERN = "results_*.json"
 
 # Each true label's row of predicted counts, in class-code order.
 ConfusionMatrix: TypeAlias = dict[str, list[int]]
+# The true class, the predicted class and the count of each cell that is not zero.
+ConfusionCells: TypeAlias = list[tuple[int, int, int]]
+Position: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+# Each key's values; an object stands for all their combinations.
+Grid: TypeAlias = list[dict[str, list[Any]]]
+# Hyperparameters come from inner folds, from scores on the test rows, or from any other file.
+TuningKind: TypeAlias = Literal["nested", "test-rows", "file"]
+
+
+class Splitting(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Folds that are not the platform's."""
+
+    kind: Literal["grouped", "ordered"]
+    column: str
+    grouped_by: str | None = None  # if ordered folds keep groups apart too
+
+
+class Copies(msgspec.Struct):
+    """Test rows whose features a training row has too."""
+
+    share: float  # of all test rows
+    score_without: float | None  # of the other test rows
 
 
 class DatasetResult(msgspec.Struct, kw_only=True):
-    """One model on one data set. Lists go by seed, then fold; None is an undefined score."""
+    """One model on one data set. Lists go by seed, then fold.
+
+    We write no score as None, which stops the platform's programs, but `b_main` does.
+    """
 
     dataset: str
     samples: int
@@ -47,7 +72,27 @@ class DatasetResult(msgspec.Struct, kw_only=True):
     graph: list[str] = []
     confusion_matrices: list[ConfusionMatrix] = []
     confusion_matrices_train: list[ConfusionMatrix] | msgspec.UnsetType = msgspec.UNSET
-    data_digest: str | None = None  # only in our files
+    # Only in our files.
+    data_digest: str | None = None
+    undefined_folds: list[Position] = []  # which `scores_test` leaves out
+    splitting: Splitting | None = None
+    baseline_score: float | None = None  # of guessing the commonest class
+    copies: Copies | None = None
+    predict_time: float | None = None
+    model_bytes: int | None = None
+    tuning: TuningKind | None = None
+    grid: Grid = []
+    chosen_by_fold: list[dict[str, Any]] = []
+    # In place of the matrices, if there are very many classes.
+    labels: list[str] = []
+    confusion_cells: list[ConfusionCells] = []
+
+    def fold_scores(self) -> list[float | None]:
+        """The test score of every fold, or None where it is undefined."""
+        scores = self.scores_test.copy()
+        for position in self.undefined_folds:
+            scores.insert(position, None)
+        return scores
 
 
 class ResultFile(msgspec.Struct, kw_only=True):

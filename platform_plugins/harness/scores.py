@@ -1,77 +1,113 @@
 """Scores of samples x classes probabilities against the true labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Labels
 
+Counts: TypeAlias = NDArray[np.intp]  # by class
+
 # Keeps the loss of a confident mistake finite, at the value that scikit-learn gives it.
 _LEAST_PROBABILITY = np.finfo(np.float64).eps
+_CELLS_AT_ONCE = 2**23
+
+
+class Predictions:
+    """A model's answers, asked for in blocks: rows x classes numbers may not fit in memory."""
+
+    def __init__(self, y: Labels, classes: int, answer: Callable[[slice], Floats]) -> None:
+        self.y, self.classes = y, classes
+        self._step = step = max(_CELLS_AT_ONCE // classes, 1)
+        self._block_from = lru_cache(1)(lambda first: answer(slice(first, first + step)))
+        self.predicted = np.empty(len(y), np.intp)  # the first most probable class
+        self.of_truth = np.empty(len(y))  # the probability of the true class
+        for rows, block in self.blocks():
+            self.predicted[rows] = block.argmax(axis=1)
+            self.of_truth[rows] = block[np.arange(len(block)), y[rows]]
+
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        for first in range(0, len(self.y), self._step):
+            yield slice(first, first + self._step), self._block_from(first)
+
+    def counts(self) -> tuple[Counts, Counts, Counts]:
+        """How often each class is rightly predicted, true, and predicted."""
+        hits, actual, predicted = (
+            np.bincount(labels, minlength=self.classes)
+            for labels in (self.y[self.y == self.predicted], self.y, self.predicted)
+        )
+        return hits, actual, predicted
+
+    def confusion_cells(self) -> list[tuple[int, int, int]]:
+        """The true class, the predicted class and the count, of each pair that occurs."""
+        cells, counts = np.unique(self.y * self.classes + self.predicted, return_counts=True)
+        parts = (part.tolist() for part in (*np.divmod(cells, self.classes), counts))
+        return list(zip(*parts, strict=True))
 
 
 @dataclass(frozen=True)
 class Score:
     title: str  # as it stands in a sentence
-    compute: Callable[[Labels, Floats], float]  # NaN where the score is undefined
+    of: Callable[[Predictions], float]  # NaN where the score is undefined
     lower_is_better: bool = False
+    of_counts: Callable[[Counts, Counts, Counts], float] | None = None  # if those suffice
+
+    def compute(self, y: Labels, probabilities: Floats) -> float:
+        return self.of(Predictions(y, probabilities.shape[1], lambda rows: probabilities[rows]))
 
 
-def confusion_matrix(y: Labels, probabilities: Floats) -> NDArray[np.intp]:
-    """Counts by true class, then by predicted class: the first most probable one."""
-    classes = probabilities.shape[1]
-    cells = y.astype(np.intp) * classes + probabilities.argmax(axis=1)
-    return np.bincount(cells, minlength=classes * classes).reshape(classes, classes)
+def _counted(title: str, of_counts: Callable[[Counts, Counts, Counts], float]) -> Score:
+    return Score(title, lambda predictions: of_counts(*predictions.counts()), of_counts=of_counts)
 
 
-def accuracy(y: Labels, probabilities: Floats) -> float:
+def _accuracy(hits: Counts, actual: Counts, predicted: Counts) -> float:
     """In float32, as on the platform, so that equal predictions tie with its scores exactly."""
-    right = np.count_nonzero(probabilities.argmax(axis=1) == y)
-    return float(np.float32(right / len(y)))
+    return float(np.float32(hits.sum() / actual.sum()))
 
 
-def balanced_accuracy(y: Labels, probabilities: Floats) -> float:
+def _balanced_accuracy(hits: Counts, actual: Counts, predicted: Counts) -> float:
     """The mean recall of the classes present."""
-    counts = confusion_matrix(y, probabilities)
-    support = counts.sum(axis=1)
-    return float(np.mean(counts.diagonal()[support > 0] / support[support > 0]))
+    return float(np.mean(hits[actual > 0] / actual[actual > 0]))
 
 
-def f1_macro(y: Labels, probabilities: Floats) -> float:
+def _f1_macro(hits: Counts, actual: Counts, predicted: Counts) -> float:
     """The mean F1 of the classes that are present or predicted."""
-    counts = confusion_matrix(y, probabilities)
-    mentions = counts.sum(axis=0) + counts.sum(axis=1)
-    return float(np.mean(2 * counts.diagonal()[mentions > 0] / mentions[mentions > 0]))
+    mentions = actual + predicted
+    return float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))
 
 
-def log_loss(y: Labels, probabilities: Floats) -> float:
-    of_truth = probabilities[np.arange(len(y)), y]
-    return float(-np.log(of_truth.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)).mean())
+def _log_loss(predictions: Predictions) -> float:
+    of_truth = predictions.of_truth.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    return float(-np.log(of_truth).mean())
 
 
-def roc_auc_ovr(y: Labels, probabilities: Floats) -> float:
+def _roc_auc_ovr(predictions: Predictions) -> float:
     """The mean one-against-rest area of the classes present. A tie counts one half."""
-    present = np.flatnonzero(np.bincount(y))
+    y = predictions.y
+    present, sizes = np.unique(y, return_counts=True)
     if len(present) < 2:
         return float("nan")
-    return float(np.mean([_area(probabilities[:, label], y == label) for label in present]))
-
-
-def _area(probabilities: Floats, is_positive: NDArray[np.bool_]) -> float:
-    """The share of positive-negative pairs that are in the right order."""
-    positives = np.sort(probabilities[is_positive])
-    negatives = np.sort(probabilities[~is_positive])
-    below = negatives.searchsorted(positives, "left").sum()
-    not_above = negatives.searchsorted(positives, "right").sum()
-    return float((below + not_above) / (2 * len(positives) * len(negatives)))
+    positives = list(map(np.sort, np.split(predictions.of_truth[y.argsort()], sizes.cumsum()[:-1])))
+    # Positives meet every row, and so each other: those pairs are in order half of the time.
+    twice_in_order = -(sizes**2)
+    for _, block in predictions.blocks():
+        columns = block.T[present]
+        columns.sort()
+        twice_in_order += [
+            column.searchsorted(own, "left").sum() + column.searchsorted(own, "right").sum()
+            for column, own in zip(columns, positives, strict=True)
+        ]
+    return float(np.mean(twice_in_order / (2 * sizes * (len(y) - sizes))))
 
 
 SCORES = {
-    "accuracy": Score("accuracy", accuracy),
-    "roc-auc-ovr": Score("ROC AUC", roc_auc_ovr),
-    "balanced-accuracy": Score("balanced accuracy", balanced_accuracy),
-    "f1-macro": Score("macro F1", f1_macro),
-    "log-loss": Score("log loss", log_loss, lower_is_better=True),
+    "accuracy": _counted("accuracy", _accuracy),
+    "roc-auc-ovr": Score("ROC AUC", _roc_auc_ovr),
+    "balanced-accuracy": _counted("balanced accuracy", _balanced_accuracy),
+    "f1-macro": _counted("macro F1", _f1_macro),
+    "log-loss": Score("log loss", _log_loss, lower_is_better=True),
 }

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from platform_plugins.harness.scores import SCORES, confusion_matrix
+from platform_plugins.harness import scores
+from platform_plugins.harness.scores import SCORES, Predictions
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes not in y_true")
 @pytest.mark.parametrize("seed", range(12))
-def test_scores_with_ties_zeros_and_absent_classes(seed):
+@pytest.mark.parametrize("cells_at_once", [30, 1000])
+def test_scores_with_ties_zeros_and_absent_classes(seed, cells_at_once, monkeypatch):
+    monkeypatch.setattr(scores, "_CELLS_AT_ONCE", cells_at_once)
     rng = np.random.default_rng(seed)
     classes = 2 + seed % 4
     y = rng.integers(max(2, classes - seed % 3), size=40, dtype=np.int32)
@@ -25,7 +28,8 @@ def test_scores_with_ties_zeros_and_absent_classes(seed):
     }
     assert {n: s.compute(y, probabilities) for n, s in SCORES.items()} == pytest.approx(expected)
     counts = metrics.confusion_matrix(y, predicted, labels=every)
-    assert (confusion_matrix(y, probabilities) == counts).all()
+    cells = Predictions(y, classes, lambda rows: probabilities[rows]).confusion_cells()
+    assert cells == [(*cell, count) for cell, count in np.ndenumerate(counts) if count]
 
 
 def test_auc_of_one_class_is_undefined():
