@@ -37,6 +37,15 @@ static inline int64_t pp_round_up(int64_t count, int64_t size) {
     return pp_pieces(count, size) * size;
 }
 
+static inline pp_matrix pp_matrix_rows(const pp_matrix *X, int64_t first, int64_t count) {
+    assert(first >= 0 && first + count <= X->rows);
+    pp_matrix part = *X;
+    part.data += first * X->row_stride;
+    part.first_number += first;
+    part.rows = count;
+    return part;
+}
+
 /* The rows index * PP_WORD + i for each set bit i. A set of rows is a list of its non-empty words,
  * so one comparison divides 64 rows near the root, and a small node costs only its own rows. */
 typedef struct {

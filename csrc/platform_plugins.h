@@ -35,11 +35,16 @@ typedef enum {
     PP_FLOAT64
 } pp_type;
 
+/* A sparse matrix has `starts` and no strides. Feature f's values are then data[starts[f]] to
+ * data[starts[f + 1] - 1], in the rows that `row_numbers` gives, ascending; its others are 0. */
 typedef struct {
     const char *data; /* need not be aligned */
     pp_type type;
     int64_t features, rows;
     int64_t feature_stride, row_stride; /* in bytes, of either sign */
+    const int64_t *starts;
+    const int32_t *row_numbers;
+    int64_t first_number; /* that of row 0 */
 } pp_matrix;
 
 /* Training rows in the form that the learner reads. Any number of boosters may share one. */

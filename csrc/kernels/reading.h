@@ -14,13 +14,13 @@
 
 /* The loop stands twice so that the compiler vectorises the contiguous case. */
 #define CONVERT(type, convert)                                                                     \
-    if (stride == sizeof(type)) CONVERT_BY(type, convert, (int64_t)sizeof(type))                   \
-    else CONVERT_BY(type, convert, stride)
+    if (stride == sizeof(type)) CONVERT_BY(type, convert, i, (int64_t)sizeof(type))                \
+    else CONVERT_BY(type, convert, i, stride)
 
-#define CONVERT_BY(type, convert, step)                                                            \
+#define CONVERT_BY(type, convert, index, step)                                                     \
     for (int64_t i = 0; i < count; i++) {                                                          \
         type value;                                                                                \
-        memcpy(&value, source + i * (step), sizeof value);                                         \
+        memcpy(&value, source + (index) * (step), sizeof value);                                   \
         out[i] = convert(value);                                                                   \
     }
 
@@ -41,8 +41,37 @@ DEFINE_BYTE_OF_WHOLE(byte_of_long, uint64_t)
 DEFINE_BYTE_OF_REAL(byte_of_float, float)
 DEFINE_BYTE_OF_REAL(byte_of_double, double)
 
+/* Where a sparse feature's first value from that row number on is stored. */
+INLINE int64_t first_stored(const pp_matrix *X, int64_t feature, int64_t number) {
+    int64_t low = X->starts[feature];
+    for (int64_t count = X->starts[feature + 1] - low; count > 0; count /= 2)
+        low += X->row_numbers[low + count / 2] < number ? count - count / 2 : 0;
+    return low;
+}
+
+INLINE void read_stored(const pp_matrix *X, int64_t first, int64_t count, double *restrict out) {
+#define CASE(tag, type, byte_of)                                                                   \
+    case tag: CONVERT_BY(type, (double), first + i, (int64_t)sizeof(type)) break;
+    const char *source = X->data;
+    switch (X->type) { FOR_EACH_TYPE(CASE) }
+#undef CASE
+}
+
+KERNEL void read_sparse(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
+                        double *restrict out) {
+    int64_t number = X->first_number + first_row, end = X->starts[feature + 1];
+    memset(out, 0, (size_t)count * sizeof *out);
+    for (int64_t i = first_stored(X, feature, number);
+         i < end && X->row_numbers[i] < number + count; i++)
+        read_stored(X, i, 1, out + (X->row_numbers[i] - number));
+}
+
 KERNEL void read_values(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
                         double *restrict out) {
+    if (X->starts) {
+        read_sparse(X, feature, first_row, count, out);
+        return;
+    }
     int64_t stride = X->row_stride;
     const char *source = X->data + feature * X->feature_stride + first_row * stride;
 #define CASE(tag, type, byte_of)                                                                   \

@@ -82,20 +82,46 @@ def owned(address: Any, free: Callable[[Any], None]) -> Any:
     return ffi.gc(address, free)
 
 
-class Matrix:
-    """A features x samples array as the core reads it: in place, whatever its strides."""
+def _sorted_by_feature(sparse: Any) -> Any:
+    """A SciPy matrix as CSR, each cell once and in order. The original is left as it is."""
+    try:
+        sparse = type(sparse)(sparse)  # shares the arrays, but not what SciPy remembers of them
+        if hasattr(sparse, "check_format"):
+            sparse.check_format()
+    except ValueError as error:
+        raise InputError(f"X is a malformed sparse matrix: {error}") from error
+    sparse = sparse.tocsr()
+    if not sparse.has_canonical_format:
+        sparse = sparse.copy()
+        sparse.sum_duplicates()
+    return sparse
 
-    def __init__(self, array: NDArray[Any]) -> None:
+
+class Matrix:
+    """A features x samples array as the core reads it: in place, whatever its strides.
+
+    A SciPy sparse matrix stays sparse, and is converted only if it is not stored by feature.
+    """
+
+    def __init__(self, array: Any) -> None:
+        if isinstance(array, np.ndarray):
+            layout = (*array.shape, *array.strides)
+        else:
+            sparse = _sorted_by_feature(array)
+            starts = np.require(sparse.indptr, np.int64, "CA")
+            rows = np.require(sparse.indices, np.int32, "CA")
+            array = np.ascontiguousarray(sparse.data)
+            layout = (*sparse.shape, 0, 0, pointer(starts), pointer(rows))
         if (code := _MATRIX_TYPES.get(array.dtype)) is None:
             array, code = array.astype(np.float64), lib.PP_FLOAT64
-        self._array = array  # keeps the memory alive
+        self._parts = array, layout  # keeps the memory alive
         if array.flags.c_contiguous:
             data = ffi.from_buffer(array)
         elif array.flags.f_contiguous:
             data = ffi.from_buffer(array.T)
         else:
             data = ffi.cast("char *", array.ctypes.data)
-        self.struct = new(_MATRIX_POINTER, (data, code, *array.shape, *array.strides))
+        self.struct = new(_MATRIX_POINTER, (data, code, *layout))
 
 
 def supported_kernels() -> list[str]:

@@ -193,7 +193,15 @@ static pp_status train_and_predict(const scenario *plan, const pp_dataset *datas
 static pp_status run(const scenario *plan, pp_kernel kernel, int threads) {
     pp_control control = {kernel, threads, poll_for_interruption, NULL};
     int64_t size = sizeof *values;
-    pp_matrix X = {(const char *)values, PP_FLOAT32, FEATURES, plan->rows, plan->rows * size, size};
+    pp_matrix X = {(const char *)values,
+                   PP_FLOAT32,
+                   FEATURES,
+                   plan->rows,
+                   plan->rows * size,
+                   size,
+                   NULL,
+                   NULL,
+                   0};
     pp_dataset *dataset;
     double spans[FEATURES];
     digest = 0;
