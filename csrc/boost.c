@@ -5,6 +5,7 @@
  * and the rows that it gets wrong are multiplied by exp(alpha). */
 #include <stdlib.h>
 
+#include "elementary.h"
 #include "reweight.h"
 
 enum { DEFICIT_CELLS = 1 << 18 };
@@ -78,16 +79,15 @@ static pp_status boost_once(pp_booster *self) {
     pp_reweighter *reweighter = &self->reweighter;
     int64_t earlier = self->trees.count;
     /* Reweighting waits until here, so that the last round does not pay for it. */
-    if (earlier > 0)
-        pp_reweight(reweighter, grower, ((pp_tree *)self->trees.items)[earlier - 1].alpha);
+    if (earlier > 0) pp_reweight(reweighter, ((pp_tree *)self->trees.items)[earlier - 1].alpha);
     else pp_set_first_weights(reweighter);
     if (!self->team.interrupted) pp_refresh_root(reweighter);
     if (pp_team_interrupted(&self->team)) return PP_INTERRUPTED;
-    pp_grow_tree(grower, &reweighter->root);
+    pp_grow_tree(grower, &reweighter->root, pp_record_mistakes(reweighter));
     pp_status status = pp_status_of(&self->team, &self->arena);
     if (status != PP_OK) return status;
 
-    double error = pp_measure_error(reweighter, grower), classes = reweighter->root.run_count;
+    double error = pp_measure_error(reweighter), classes = reweighter->root.run_count;
     if (self->team.interrupted) return PP_INTERRUPTED;
     if (error == 0) self->stop = PP_PERFECT_TREE;
     else if (error >= 1 - 1 / classes - PP_TIE) self->stop = PP_CHANCE_LEVEL;
@@ -102,12 +102,12 @@ static pp_status boost_once(pp_booster *self) {
     *tree = (pp_tree){0, error, grower->nodes.count - grower->first_node,
                       grower->shares.count - grower->first_share};
     if (self->stop == PP_NOT_STOPPED) {
-        tree->alpha = self->settings.learning_rate * log((1 - error) / error * (classes - 1));
+        tree->alpha = self->settings.learning_rate * pp_log((1 - error) / error * (classes - 1));
     } else if (self->stop == PP_PERFECT_TREE) {
         /* A perfect tree must outvote all the others on every training row. */
         double deficit = 0;
         if (earlier > 0) status = largest_deficit(self, &deficit);
-        tree->alpha = PP_MAX(10 + log(PP_MAX(classes - 1, 1)), 1 + deficit);
+        tree->alpha = PP_MAX(10 + pp_log(PP_MAX(classes - 1, 1)), 1 + deficit);
     }
     return status;
 }

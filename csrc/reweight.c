@@ -1,5 +1,7 @@
 #include "reweight.h"
 
+#include "elementary.h"
+
 enum { TASK_ROWS = 1 << 16 };
 
 static const double MOST_SCALE = 1e100;
@@ -32,7 +34,6 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
             run = &root->runs[root->run_count++];
             *run = (pp_run){
                 .rows.words = kept,
-
                 .label = data->word_labels[index],
                 .borrowed = true,
                 .stale = true,
@@ -112,6 +113,8 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
         .classes = PP_NEW(arena, data->classes, pp_class_state),
         .fewer_words = PP_NEW(arena, data->word_count, pp_word),
         .multipliers = PP_NEW(arena, data->classes, double),
+        .wrong = PP_NEW(arena, data->word_count, uint64_t),
+        .wrong_rows = PP_NEW(arena, data->classes, int64_t),
     };
     if (arena->failed) return;
     select_rows(data, included, self->root.rows.words);
@@ -136,13 +139,30 @@ void pp_refresh_root(pp_reweighter *self) {
         if (run->stale) pp_set_summed_weight(run, request++->weight), run->stale = false;
 }
 
+static void record_leaf(void *context, const pp_group *group, pp_node *leaf) {
+    pp_reweighter *self = context;
+    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
+        if (run->label == leaf->label) continue;
+        self->wrong_rows[run->label] += run->rows.rows;
+        for (int64_t i = 0; i < run->rows.word_count; i++)
+            self->wrong[run->rows.words[i].index] |= run->rows.words[i].bits;
+    }
+}
+
+pp_leaf_visitor pp_record_mistakes(pp_reweighter *self) {
+    const pp_dataset *data = self->tally->data;
+    memset(self->wrong, 0, (size_t)data->word_count * sizeof *self->wrong);
+    memset(self->wrong_rows, 0, (size_t)data->classes * sizeof *self->wrong_rows);
+    return (pp_leaf_visitor){record_leaf, self};
+}
+
 /* The run's wrong rows, or its right ones, written to `words`. */
-static pp_rows pick(const pp_run *run, const pp_grower *grower, bool wrong, pp_word *words) {
-    int64_t wrong_rows = grower->wrong_rows[run->label], count = 0;
+static pp_rows pick(const pp_reweighter *self, const pp_run *run, bool wrong, pp_word *words) {
+    int64_t wrong_rows = self->wrong_rows[run->label], count = 0;
     uint64_t flip = wrong ? 0 : UINT64_MAX;
     for (int64_t i = 0; i < run->rows.word_count; i++) {
         pp_word word = run->rows.words[i];
-        word.bits &= grower->wrong[word.index] ^ flip;
+        word.bits &= self->wrong[word.index] ^ flip;
         words[count] = word;
         count += word.bits != 0;
     }
@@ -153,28 +173,29 @@ static pp_word *room_of(const pp_reweighter *self, const pp_run *run) {
     return self->fewer_words + (run->rows.words - self->root.rows.words);
 }
 
-double pp_measure_error(pp_reweighter *self, const pp_grower *grower) {
+double pp_measure_error(pp_reweighter *self) {
     const pp_group *root = &self->root;
     pp_tally_clear(self->tally);
     for (int32_t i = 0; i < root->run_count; i++) {
         const pp_run *run = &root->runs[i];
         pp_class_state *state = &self->classes[i];
-        int64_t wrong_rows = grower->wrong_rows[run->label];
+        int64_t wrong_rows = self->wrong_rows[run->label];
         state->mostly_wrong = 2 * wrong_rows > run->rows.rows;
         state->fewer = NULL;
         if (wrong_rows == 0 || wrong_rows == run->rows.rows) continue;
-        pp_rows fewer = pick(run, grower, !state->mostly_wrong, room_of(self, run));
+        pp_rows fewer = pick(self, run, !state->mostly_wrong, room_of(self, run));
         state->fewer = pp_tally_add(self->tally, fewer, (pp_destination){0});
     }
     pp_tally_gather(self->tally, self->weighting.weights);
 
+    self->measured_at = self->tally->batch;
     self->wrong_weight = self->right_weight = 0;
     for (int32_t i = 0; i < root->run_count; i++) {
         const pp_run *run = &root->runs[i];
         const pp_class_state *state = &self->classes[i];
         double fewer = state->fewer ? state->fewer->weight : 0, more = run->weight - fewer;
         if (more < run->weight / 64) { /* the subtraction has cancelled too many digits */
-            pp_rows rows = pick(run, grower, state->mostly_wrong, room_of(self, run));
+            pp_rows rows = pick(self, run, state->mostly_wrong, room_of(self, run));
             more = pp_weigh(&rows, self->weighting.weights);
         }
         double scale = self->weighting.scales[run->label];
@@ -184,9 +205,10 @@ double pp_measure_error(pp_reweighter *self, const pp_grower *grower) {
     return self->wrong_weight / (self->wrong_weight + self->right_weight);
 }
 
-void pp_reweight(pp_reweighter *self, const pp_grower *grower, double alpha) {
+void pp_reweight(pp_reweighter *self, double alpha) {
+    assert(self->measured_at == self->tally->batch);
     /* exp(-alpha) itself may underflow where the factor of the right rows does not. */
-    double half = exp(-alpha / 2);
+    double half = pp_exp(-alpha / 2);
     double wrong_factor = 1 / (self->wrong_weight + self->right_weight * half * half);
     double right_factor = half * wrong_factor * half;
 
@@ -220,5 +242,5 @@ void pp_reweight(pp_reweighter *self, const pp_grower *grower, double alpha) {
     pp_tally_count(tally);
     for (int32_t i = 0; i < self->root.run_count; i++)
         if (self->classes[i].rewrite)
-            rewrite_class(self, i, grower->wrong, right_factor, wrong_factor);
+            rewrite_class(self, i, self->wrong, right_factor, wrong_factor);
 }

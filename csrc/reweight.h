@@ -22,7 +22,12 @@ typedef struct {
     pp_class_state *classes; /* one for each run of the root */
     pp_word *fewer_words;
     double *multipliers;
+
+    /* What the newest tree gets wrong: a bit for each row, and a count for each class. */
+    uint64_t *wrong;
+    int64_t *wrong_rows;
     double wrong_weight, right_weight;
+    int64_t measured_at; /* the tally's batch that listed the fewer rows */
 } pp_reweighter;
 
 /* Builds the root from the `included` rows of X (NULL means all). Its weights come later. */
@@ -31,10 +36,12 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
 void pp_set_first_weights(pp_reweighter *self);
 /* Counts afresh every class that is new, or whose rounding error has grown. */
 void pp_refresh_root(pp_reweighter *self);
-/* The weighted error of the grower's newest tree. */
-double pp_measure_error(pp_reweighter *self, const pp_grower *grower);
+/* Forgets the last tree's mistakes. The visitor records those of the next. */
+pp_leaf_visitor pp_record_mistakes(pp_reweighter *self);
+/* The weight of those mistakes. */
+double pp_measure_error(pp_reweighter *self);
 /* Multiplies that tree's wrong rows by exp(alpha), and renormalises. The tally must not have been
  * used since the error was measured. */
-void pp_reweight(pp_reweighter *self, const pp_grower *grower, double alpha);
+void pp_reweight(pp_reweighter *self, double alpha);
 
 #endif

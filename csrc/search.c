@@ -77,6 +77,7 @@ static void describe_classes(pp_search *search) {
             search->small.class_starts[classes] = row;
             search->small.class_ends[classes] = row += (int32_t)run->rows.rows;
         }
+        assert(group->paired || run->histogram);
         mixture->histograms[classes] = run->histogram;
         mixture->factors[classes] = factor;
         mixture->shares[classes] = run->weight * factor;
@@ -99,6 +100,7 @@ static void pair_panel(void *job, int64_t task, int worker) {
 static void search_by_pairs(pp_search *search) {
     const pp_rows *rows = &search->group->rows;
     pp_small_node *small = &search->small;
+    assert(rows->rows <= PP_MOST_PAIRED);
     small->count = (int32_t)rows->rows;
     small->slots = (int32_t)pp_round_up(rows->rows, PP_TILE);
     search->kernels->gather(rows->words, rows->word_count, search->weighting->weights, small->rows,

@@ -30,6 +30,7 @@ static void cut_into_chunks(pp_tally *tally) {
             tally->listed += rows;
         }
     }
+    assert(tally->listed <= tally->data->rows);
 }
 
 typedef struct {

@@ -23,7 +23,7 @@ typedef struct {
     const pp_kernels *kernels;
     pp_team *team;
     pp_request *requests; /* at most two a class, and no row in two of them */
-    int64_t request_count;
+    int64_t request_count, batch;
     pp_chunk *chunks;
     int64_t chunk_count, listed;
     uint32_t *rows;
@@ -32,9 +32,10 @@ typedef struct {
 
 void pp_tally_init(pp_tally *tally, const pp_dataset *data, pp_team *team, pp_arena *arena);
 
-static inline void pp_tally_clear(pp_tally *tally) { tally->request_count = 0; }
+static inline void pp_tally_clear(pp_tally *tally) { tally->request_count = 0, tally->batch++; }
 
 static inline pp_request *pp_tally_add(pp_tally *tally, pp_rows rows, pp_destination destination) {
+    assert(tally->request_count < 2 * (int64_t)tally->data->classes);
     pp_request *request = &tally->requests[tally->request_count++];
     *request = (pp_request){.rows = rows, .destination = destination};
     return request;

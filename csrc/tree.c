@@ -130,6 +130,8 @@ static void divide(pp_grower *grower, const pp_group *parent, const pp_split *sp
         add_run(left, run, passing, left_weight);
         add_run(right, run, failing, run->weight - left_weight);
     }
+    assert(left->rows.rows > 0 && right->rows.rows > 0);
+    assert(left->rows.rows + right->rows.rows == parent->rows.rows);
     left->first_ranked = parent->first_ranked;
     right->first_ranked = parent->first_ranked + left->rows.rows;
     settle(grower, left, parent);
@@ -153,6 +155,8 @@ static void inherit(pp_grower *grower, pp_run *whole, pp_run *fewer, bool fewer_
         if (fewer_wanted) request_count(grower, fewer, true, (pp_destination){0});
         return;
     }
+    /* A histogram has one owner: it moves to the child, unless it is the root's. */
+    assert(whole->histogram && !more->histogram);
     double *base = more->histogram = whole->histogram;
     if (!whole->borrowed) whole->histogram = NULL;
     if (!fewer) {
@@ -160,6 +164,7 @@ static void inherit(pp_grower *grower, pp_run *whole, pp_run *fewer, bool fewer_
         return;
     }
     if (whole->borrowed) more->histogram = pp_pool_take(&grower->histograms);
+    assert(!whole->borrowed || more->histogram != base);
     more->turnover += whole->weight;
     request_count(grower, fewer, fewer_wanted,
                   (pp_destination){.updated = more->histogram, .base = base, .factor = -1});
@@ -222,13 +227,7 @@ static void write_leaf(pp_grower *grower, const pp_group *group) {
         .label = group->runs[winner].label,
         .depth = group->depth,
     };
-    for (int32_t i = 0; i < group->run_count; i++) {
-        if (i == winner) continue;
-        pp_rows rows = group->runs[i].rows;
-        grower->wrong_rows[group->runs[i].label] += rows.rows;
-        for (int64_t j = 0; j < rows.word_count; j++)
-            grower->wrong[rows.words[j].index] |= rows.words[j].bits;
-    }
+    grower->visitor.visit(grower->visitor.context, group, node_of(grower, group));
 }
 
 /* At least `low` and below `high`, even for neighbouring or infinite numbers. */
@@ -276,6 +275,7 @@ static void grow(pp_grower *grower, pp_group *group) {
         if (grower->nodes.count % 64 < 2) pp_team_interrupted(grower->tally->team);
         if (failed(grower)) return;
         left->node = grower->nodes.count - 2;
+        assert((left->node - grower->first_node) % 2 == 1);
         right->node = grower->nodes.count - 1;
         divide(grower, group, &split, left, right);
         if (failed(grower)) return;
@@ -295,9 +295,10 @@ static void grow(pp_grower *grower, pp_group *group) {
     release(grower, group);
 }
 
-void pp_grow_tree(pp_grower *grower, pp_group *root) {
-    memset(grower->wrong, 0, (size_t)grower->data->word_count * sizeof *grower->wrong);
-    memset(grower->wrong_rows, 0, (size_t)grower->data->classes * sizeof *grower->wrong_rows);
+void pp_grow_tree(pp_grower *grower, pp_group *root, pp_leaf_visitor visitor) {
+    for (int32_t i = 0; i < root->run_count; i++)
+        assert(root->runs[i].borrowed && !root->runs[i].stale);
+    grower->visitor = visitor;
     root->node = grower->first_node = grower->nodes.count;
     grower->first_share = grower->shares.count;
     root->weight = grower->root_weight = pp_group_weight(root, grower->weighting);
@@ -321,8 +322,6 @@ void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
     grower->histograms = (pp_pool){arena, (size_t)data->slots * PP_LANES * sizeof(double), NULL};
     grower->recounted = PP_NEW(arena, 2 * data->classes, pp_run *);
     grower->matches = PP_NEW(arena, data->word_count, uint64_t);
-    grower->wrong = PP_NEW(arena, data->word_count, uint64_t);
-    grower->wrong_rows = PP_NEW(arena, data->classes, int64_t);
     pp_search_init(&grower->search, tally, root, weighting, settings, arena);
 }
 

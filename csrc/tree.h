@@ -4,6 +4,12 @@
 
 #include "search.h"
 
+/* Called with each leaf once it is written, while its rows are still at hand. */
+typedef struct {
+    void (*visit)(void *context, const pp_group *rows, pp_node *leaf_inout);
+    void *context;
+} pp_leaf_visitor;
+
 typedef struct {
     const pp_dataset *data;
     const pp_weighting *weighting;
@@ -18,10 +24,7 @@ typedef struct {
     pp_list nodes, shares; /* of the whole forest */
     int64_t first_node, first_share;
     double root_weight, root_rows;
-
-    /* What the newest tree gets wrong: a bit for each row, and a count for each class. */
-    uint64_t *wrong;
-    int64_t *wrong_rows;
+    pp_leaf_visitor visitor;
 } pp_grower;
 
 void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
@@ -30,6 +33,6 @@ void pp_grower_free(pp_grower *grower);
 
 /* The root's runs must have current weights and borrowed histograms, which are left unchanged.
  * Failures show in the arena and in the team. */
-void pp_grow_tree(pp_grower *grower, pp_group *root);
+void pp_grow_tree(pp_grower *grower, pp_group *root, pp_leaf_visitor visitor);
 
 #endif
