@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the core's tests under AddressSanitizer and UndefinedBehaviorSanitizer, on Linux.
+# Runs the core under ThreadSanitizer, AddressSanitizer and UndefinedBehaviorSanitizer, on Linux.
 # Usage: [PYTHON=...] [CC=gcc|clang] tests/sanitize.sh [more arguments for pytest]
 set -eu
 cd "$(dirname "$0")/.."
@@ -13,13 +13,19 @@ trap 'rm -rf "$folder"' EXIT
 cp -R csrc platform_plugins tests conformance pyproject.toml setup.py README.md "$folder"
 cd "$folder"
 rm -f platform_plugins/core/*.so
-CFLAGS="$sanitizers -g1" "$PYTHON" setup.py --quiet build_ext --inplace --build-temp objects
+wraps=$(grep -o '__wrap_[a-z_]\+' tests/core/driver.c | sed 's/__wrap_/-Wl,--wrap=/' | sort -u)
+build_driver() {
+    $CC -std=c11 -O1 -g -Wall -Wextra -Werror -Icsrc tests/core/driver.c "$@" $wraps \
+        -pthread -lm -o driver
+}
+
+build_driver -fsanitize=thread -DPP_CHECKED -ffp-contract=off $(find csrc -name '*.c')
+TSAN_OPTIONS=halt_on_error=1 ./driver --threads-only
 
 # The driver counts leaks itself: Python's own would drown LeakSanitizer's report.
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
-wraps=$(grep -o '__wrap_[a-z_]\+' tests/core/driver.c | sed 's/__wrap_/-Wl,--wrap=/' | sort -u)
-$CC -std=c11 -O1 -g -Wall -Wextra -Werror $sanitizers -Icsrc tests/core/driver.c \
-    $(find objects/csrc -name '*.o') $wraps -pthread -lm -o driver
+CFLAGS="$sanitizers -g1" "$PYTHON" setup.py --quiet build_ext --inplace --build-temp objects
+build_driver $sanitizers $(find objects/csrc -name '*.o')
 ./driver
 
 # Python is not built with the sanitizers, so their runtime has to be loaded first.

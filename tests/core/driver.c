@@ -81,7 +81,7 @@ static int poll_for_interruption(void *context) {
 
 /* ---- One whole use of the core ---- */
 
-enum { MOST_ROWS = 140000, FEATURES = 6, CLASSES = 3, MOST_ROUNDS = 8 };
+enum { SHARED_ROWS = 20000, MOST_ROWS = 140000, FEATURES = 6, CLASSES = 3, MOST_ROUNDS = 8 };
 
 typedef struct {
     const char *name;
@@ -234,9 +234,21 @@ static long fail_in_turn(const scenario *plan, int threads, atomic_long *events_
     }
 }
 
+/* The least that shares every stage among threads, and interrupts them: ThreadSanitizer is slow. */
+static void check_threads(const scenario *plan) {
+    if (plan->rows < SHARED_ROWS) return;
+    make_rows(plan);
+    threads_started = 0;
+    REQUIRE(run(plan, pp_best_kernel(), 3) == PP_OK && threads_started > 0);
+    time_races = true;
+    if (plan->rows < MOST_ROWS) fail_in_turn(plan, 3, &polls_left, 23, PP_INTERRUPTED);
+    time_races = false;
+    printf("%-16s %016llx  no race\n", plan->name, (unsigned long long)digest);
+}
+
 static void check(const scenario *plan) {
     bool large = plan->rows == MOST_ROWS;
-    int threads = plan->rows > 10000 ? 3 : 1;
+    int threads = plan->rows >= SHARED_ROWS ? 3 : 1;
     make_rows(plan);
     REQUIRE(run(plan, PP_PORTABLE, 1) == PP_OK);
     uint64_t right = digest;
@@ -257,14 +269,16 @@ static void check(const scenario *plan) {
            (unsigned long long)right, failures, interruptions);
 }
 
-int main(void) {
+int main(int argument_count, char **arguments) {
+    bool threads_only = argument_count > 1 && strcmp(arguments[1], "--threads-only") == 0;
     static const scenario plans[] = {
         {"stumps", 900, 8, 16, {1, 2, 1, 1, 0}, false, true, PP_NOT_STOPPED},
         {"deep trees", 1500, 3, 0, {12, 2, 2, 0.5, 0}, true, true, PP_NOT_STOPPED},
         {"a perfect tree", 900, 8, 255, {4, 2, 1, 1, 0}, true, false, PP_PERFECT_TREE},
-        {"threads", 20000, 2, 0, {2, 2, 1, 1, 0}, false, true, PP_NOT_STOPPED},
+        {"threads", SHARED_ROWS, 2, 0, {2, 2, 1, 1, 0}, false, true, PP_NOT_STOPPED},
         {"long loops", MOST_ROWS, 2, 255, {1, 2, 2, 1, 0}, false, true, PP_NOT_STOPPED},
     };
-    for (size_t i = 0; i < sizeof plans / sizeof *plans; i++) check(&plans[i]);
+    for (size_t i = 0; i < sizeof plans / sizeof *plans; i++)
+        (threads_only ? check_threads : check)(&plans[i]);
     return 0;
 }
