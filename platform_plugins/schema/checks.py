@@ -1,0 +1,203 @@
+"""Columns that would give the class away, or that may not mean what they are read as.
+
+A file's reader acts on what is found, and a model warns of it. Every fit runs these checks, so each
+rules out an ordinary column from its name or a few of its values.
+"""
+
+import enum
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from platform_plugins.arrays import Labels, Numbers
+from platform_plugins.schema import moments
+from platform_plugins.schema.columns import Coded, Column, Dates, Table, all_are
+from platform_plugins.schema.spelling import (
+    CellError,
+    as_dates,
+    as_numbers,
+    has_fractions,
+    is_missing,
+    number,
+)
+from platform_plugins.wording import shown
+
+MANY = 20  # different values, of which a short list of categories has no more
+_FEWEST_GROUPS = 10  # with fewer, store_id is a category, unless each store has one class
+_FEWEST_PURE_GROUPS = 5
+_PEOPLE = "patient|subject|participant|customer|client|user"
+_IDENTIFIER = re.compile(
+    r"(?i:(?:.*[\W_])?(?:[gu]u)?id(?:entifier)?(?:[\W_]\D*)?)"  # patient_id, but not probe ID_17
+    r"|.*[a-z]I[dD]"  # PassengerId
+    rf"|(?i:(?:{_PEOPLE}|person|sample|record|case|account|order|session|passenger)"
+    rf"[\W_]?(?:id|no\.?|nr|nbr|num|number|#)|{_PEOPLE})"
+)
+# These may start again where two tables were joined, so a repeat makes no group.
+_ROW_NUMBER = re.compile(
+    r"(?i:(?:row[\W_]?)?(?:#|idx|index|no|nr|n[°º]|num|number)\.?|row(?:[\W_]?(?:names?|id))?)"
+    r"|(\(column 1\)|Unnamed: 0)"
+)
+# Numbers dressed for display: grouped, with the other decimal mark, or with a sign of unit.
+_DRESSED = re.compile(
+    r"[-+(\u2212$€£ ]{0,3}(?:\d{1,3}(?:[.,'\u2019\s]\d{3})++|\d++)?(?:[.,]\d++)?(?<=\d)"
+    r"(?:[eE][+-]?\d++)?\s?[-%$€£)]{0,2}"
+)
+
+
+class Leak(enum.Enum):
+    """Each value ends a sentence about a column."""
+
+    IDENTIFIER = "is an identifier, which says nothing about new rows"
+    GROUP = "is an identifier that repeats, so its rows belong in one fold"
+    COUNTER = "only rises or falls, in rows sorted by class, so it gives the class away"
+
+
+@dataclass(frozen=True)
+class Finding:
+    column: str
+    leak: Leak
+
+    def __str__(self) -> str:
+        return f"column {shown(self.column)} {self.leak.value}"
+
+
+def doubts(table: Table, y: Labels) -> list[str]:
+    """All that the checks find, for a model to warn of."""
+    found = [f"{finding}; leave it out" for finding in leaks(table, y)]
+    if isinstance(table.columns, list):
+        for position, column in enumerate(table.columns):
+            if isinstance(column, Coded) and not column.declared:
+                try:
+                    found += misreadings(column, table.name(position))
+                except CellError as error:
+                    found.append(f"{error}; as it is, it is read as categories")
+    return found
+
+
+def leaks(table: Table, y: Labels) -> list[Finding]:
+    found = {}
+    for position, name in enumerate(table.names or []):
+        if leak := _identifies(name, table.columns[position], y):
+            found[position] = leak
+    if table.rows >= MANY and _is_sorted(y):
+        found = dict.fromkeys(_counters(table), Leak.COUNTER) | found
+    return [Finding(table.name(position), found[position]) for position in sorted(found)]
+
+
+def is_named_like_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name) or _ROW_NUMBER.fullmatch(name))
+
+
+def are_nearly_unique(distinct: int, rows: int) -> bool:
+    return distinct > 0.9 * rows
+
+
+def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
+    """Doubts about a column of text. Raises if it is meant as numbers or dates, but for strays."""
+    values, found = words.values, []
+    if not all_are(values, (str,)):
+        return []
+    if len(set(map(str.casefold, values))) < len(values):
+        found.append(f"column {shown(name)} has values that differ only in letter case")
+    if not re.search(r"\d", "".join(values)):
+        return found
+    counts = np.bincount(words.codes.astype(np.intp) + 1, minlength=len(values) + 1)[1:]
+    counts[list(map(is_missing, values))] = 0
+    dates = np.array([moments.looks_like_date(value.strip()) for value in values])
+    if dates.any() and _are_few(counts[~dates].sum(), counts[dates].sum()):
+        as_dates(words, name)
+    worth = np.array([number(value, decimal) for value in values], np.float64)
+    numerals = ~np.isnan(worth) & (counts > 0)
+    strays = np.isnan(worth) & (counts > 0)
+    if strays.any():
+        if _are_meant_as_numbers(values, counts, worth, strays):
+            as_numbers(words, name, decimal)
+        if numerals.any():
+            found.append(
+                f"column {shown(name)} is read as categories, for besides numbers it holds"
+                f" {shown(values[strays.argmax()])}"
+            )
+    elif numerals.sum() > MANY:
+        found.append(f"column {shown(name)} holds numbers as text, so they are read as categories")
+    return found
+
+
+def _are_meant_as_numbers(
+    values: list[str], counts: Numbers, worth: Numbers, strays: Numbers
+) -> bool:
+    """Doors of 2, 3, 4 and "5more" are categories. Measurements with a few "n.d." are not, and nor
+    are many different ages beside one word, such as "-", however often it occurs.
+    """
+    if strays.sum() == 1 and (~np.isnan(worth)).sum() > MANY:
+        return True
+    words = strays & [_DRESSED.fullmatch(value) is None for value in values]
+    word_count, numeric_count = counts[words].sum(), counts[~words].sum()
+    return _are_few(word_count, numeric_count) or (
+        word_count < numeric_count and has_fractions(worth)
+    )
+
+
+def _are_few(strays: int, others: int) -> bool:
+    return strays < others and strays <= max(1, others / 20)
+
+
+def _identifies(name: str, column: Column, y: Labels) -> Leak | None:
+    is_text = isinstance(column, Coded) and are_nearly_unique(len(column.distinct), len(y))
+    row_number = _ROW_NUMBER.fullmatch(name)
+    is_identifier = not row_number and _IDENTIFIER.fullmatch(name)
+    if isinstance(column, Dates) or not (is_text or row_number or is_identifier):
+        return None
+    if isinstance(column, Coded):
+        given, cells = column.codes >= 0, column.codes
+        if has_fractions(np.array([number(value) for value in column.values[:MANY]], np.float64)):
+            return None
+    elif has_fractions(column):
+        return None
+    else:
+        given, cells = ~np.isnan(column), column
+    distinct, members = np.unique(cells[given], return_inverse=True)
+    count, unique = len(distinct), are_nearly_unique(len(distinct), len(members))
+    if is_identifier and count < len(members):
+        is_pure = len(np.unique(members * (int(y.max()) + 1) + y[given])) == count
+        if count >= (_FEWEST_PURE_GROUPS if is_pure else _FEWEST_GROUPS):
+            return Leak.GROUP
+    if row_number and row_number[1] and not isinstance(column, Coded):
+        return Leak.IDENTIFIER
+    return Leak.IDENTIFIER if unique and (row_number or is_identifier or count > MANY) else None
+
+
+def _is_sorted(y: Labels) -> bool:
+    """Whether the classes come in blocks, a few misplaced rows aside."""
+    changes = np.count_nonzero(y[1:] != y[:-1])
+    if changes > len(y) / 2:
+        return False
+    sizes = np.bincount(y).astype(np.float64)
+    if_shuffled = len(y) - sizes @ sizes / len(y)
+    return bool(0 < changes <= max(np.count_nonzero(sizes) - 1, if_shuffled / 10))
+
+
+def _counters(table: Table) -> Iterator[int]:
+    """The columns of many whole numbers that never turn back."""
+    step, columns = table.rows // MANY, table.columns
+    if isinstance(columns, list):
+        numeric = {p: c for p, c in enumerate(columns) if isinstance(c, np.ndarray)}
+        positions = np.array(list(numeric), np.intp)
+        glimpse = np.array([column[::step] for column in numeric.values()], ndmin=2)
+    elif isinstance(columns, np.ndarray):
+        positions, glimpse = np.arange(len(columns)), columns[:, ::step]
+    else:
+        return
+    for position in positions[_never_turn(glimpse)[: len(positions)]].tolist():
+        values = np.asarray(columns[position])
+        values = values[~np.isnan(values)]
+        is_long = np.count_nonzero(values[1:] != values[:-1]) >= MANY - 1
+        if is_long and _never_turn(values) and not has_fractions(values):
+            yield position
+
+
+def _never_turn(values: Numbers) -> Numbers:
+    before, after = values[..., :-1], values[..., 1:]
+    either: Numbers = (before < after).any(axis=-1) != (before > after).any(axis=-1)
+    return either

@@ -1,0 +1,190 @@
+"""From text to typed values. One value's spellings never split, and different ones never merge."""
+
+import re
+from collections.abc import Callable, Hashable
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from platform_plugins.arrays import Floats
+from platform_plugins.errors import InputError
+from platform_plugins.schema import moments
+from platform_plugins.schema.columns import NUMBER, Coded, Column, Dates, all_are, code_type
+from platform_plugins.wording import shown
+
+# Among numbers and dates these mean "missing", in any letter case. Among words most are categories.
+MISSING_MARKS = ("", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None")
+_FOLDED_MARKS = frozenset(mark.lower() for mark in MISSING_MARKS)
+_TRUTH = {"true": True, "false": False}
+_CASELESS = {*_TRUTH, "yes", "no"}  # in other words case can matter, as in the genotypes Aa and AA
+_WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,99}))([.,]0)?")
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d++(?:[{mark}]\d*+)?|[{mark}]\d++)(?:e[+-]?\d++)?|inf|infinity)",
+        re.IGNORECASE | re.ASCII,
+    )
+    for mark in ".,"
+}
+
+
+class CellError(InputError):
+    """A mistake that first shows in `row`. Whoever knows the file can add the line."""
+
+    def __init__(self, problem: str, row: int = 0) -> None:
+        super().__init__(problem)
+        self.row = row
+
+
+def is_missing(value: Any) -> bool:
+    return isinstance(value, str) and value.strip().lower() in _FOLDED_MARKS
+
+
+def number(value: Any, decimal: str = ".") -> float | None:
+    """What a number or a numeral is worth: NaN for a missing mark, and None for anything else."""
+    if not isinstance(value, str):
+        try:
+            return float(value) if isinstance(value, NUMBER) else None
+        except OverflowError:
+            return None
+    if _NUMBER[decimal].fullmatch(value.strip()):
+        return float(value.strip().replace(decimal, "."))
+    return np.nan if is_missing(value) else None
+
+
+def is_numeral(text: str, decimal: str = ".") -> bool:
+    return _NUMBER[decimal].fullmatch(text) is not None
+
+
+def has_fractions(numbers: Floats) -> bool:
+    return bool((np.floor(numbers) < numbers).any())
+
+
+def meaning(value: Any) -> Hashable:
+    """One key for all spellings and types of a value, to find it among known ones."""
+    if isinstance(value, str):
+        value = _spelling(value)
+        if value in _TRUTH:
+            return _TRUTH[value]
+        if whole := _WHOLE.fullmatch(value):
+            return int(whole[1])
+        if is_numeral(value):
+            return int(value) if value.isdigit() and len(value) < 100 else float(value)
+    key: Hashable = value
+    return key if (moment := moments.seconds(value)) is None else ("moment", moment)
+
+
+def as_numbers(coded: Coded, name: str, decimal: str = ".") -> Floats:
+    numbers = [number(value, decimal) for value in coded.values]
+    if None in numbers:
+        remedy = f"write it plainly, as in -1234{decimal}5, or as ? if it is missing"
+        _refuse(coded, [n is None for n in numbers], f"{shown(name)} is numeric", remedy)
+    return coded.spread(np.array(numbers, np.float64))
+
+
+def as_dates(coded: Coded, name: str) -> Dates:
+    readings = _date_readings(coded)
+    if len(readings) == 1:
+        return readings[0]
+    values, remedy = coded.values, "write dates as in 2024-12-31"
+    if readings:
+        row = int(np.nanargmax(np.abs(readings[0].seconds - readings[1].seconds) > 0))
+        problem = f"in column {shown(name)}, the day and month of {_cell(values[coded.codes[row]])}"
+        raise CellError(f"{problem} could be either way round; {remedy}", row)
+    strays = [not (is_missing(value) or moments.readings([_bare(value)])) for value in values]
+    _refuse(coded, strays, f"{shown(name)} has dates", remedy)
+    raise CellError(f"column {shown(name)} has dates in more than one layout; {remedy}")
+
+
+def typed(coded: Coded, decimal: str | None = None) -> Column:
+    """Text that no one has declared as categories, as the numbers, dates or words that it spells.
+
+    `decimal` is a file's decimal mark. A frame has none, and its text may be text on purpose: there
+    whole numerals, such as postcodes, stay categories unless a blank shows why they are text.
+    """
+    values = coded.values
+    first = next((value for value in values if not is_missing(value)), None)
+    if first is None:
+        return coded
+    if number(first, decimal or ".") is not None:
+        numbers = [number(value, decimal or ".") for value in values]
+        if None not in numbers and not all_are(values, NUMBER):
+            worth = np.array(numbers, np.float64)
+            if decimal or np.isnan(worth).any() or has_fractions(worth):
+                return coded.spread(worth)
+    elif moments.looks_like_date(_bare(first)) and len(readings := _date_readings(coded)) == 1:
+        return readings[0]
+    return _merged(coded, _spelling) if all_are(values, (str,)) else coded
+
+
+def as_words(coded: Coded) -> Coded:
+    """A file's labels or categories, each under one spelling. Of numerals, only N and N.0 are one.
+
+    What a file declares to be different stays so.
+    """
+    if coded.declared:
+        return _merged(coded, lambda text: normalize("NFC", text))
+    return _merged(coded, lambda text: w[1] if (w := _WHOLE.fullmatch(text)) else _spelling(text))
+
+
+def with_types(words: Coded) -> Coded:
+    """As booleans or whole numbers, as pandas would read them, if that loses nothing."""
+    values: list[Any] = words.values
+    if all(text.lower() in _TRUTH for text in values):
+        values = [_TRUTH[text.lower()] for text in values]
+    elif all(map(_WHOLE.fullmatch, values)):
+        kind = int if all(text.lstrip("+-").isdigit() for text in values) else float
+        values = [kind(text.replace(",", ".")) for text in values]
+    is_lossless = len(set(values)) == len(values)
+    return Coded(words.codes, values, words.declared) if is_lossless else words
+
+
+def recoded(coded: Coded, values: list[Any]) -> Coded:
+    """With an entry of `values` in place of each of its own. Equal ones merge; None is missing."""
+    code_of = {value: code for code, value in enumerate(dict.fromkeys(filter(_is_given, values)))}
+    if len(code_of) == len(values):
+        return Coded(coded.codes, values, coded.declared)
+    codes = np.array([*(code_of.get(value, -1) for value in values), -1], code_type(len(code_of)))
+    return Coded(codes.take(coded.codes), list(code_of), coded.declared)
+
+
+def _is_given(value: Any) -> bool:
+    return value is not None
+
+
+def _spelling(text: str) -> str:
+    text = normalize("NFC", text.strip())
+    return text.lower() if text.lower() in _CASELESS else text
+
+
+def _merged(coded: Coded, key: Callable[[str], str]) -> Coded:
+    """Values of one key take one spelling: the shortest, so that no order of rows matters."""
+    values = coded.values
+    keys = list(map(key, values))
+    if len(set(keys)) == len(keys):
+        return coded
+    ranked = sorted(zip(map(len, values), values, keys, strict=True), reverse=True)
+    spelling_of = {key: value for _, value, key in ranked}
+    return recoded(coded, [spelling_of[key] for key in keys])
+
+
+def _bare(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _date_readings(coded: Coded) -> list[Dates]:
+    given = recoded(coded, [None if is_missing(value) else _bare(value) for value in coded.values])
+    return [Dates(given.spread(reading)) for reading in moments.readings(given.values)]
+
+
+def _cell(value: Any) -> str:
+    return shown(value) if isinstance(value, str) else repr(value)[:60]
+
+
+def _refuse(coded: Coded, strays: list[bool], kind: str, remedy: str) -> None:
+    """Name the first stray that a row holds, if any does."""
+    rows = np.array([*strays, False]).take(coded.codes)
+    if rows.any():
+        row = int(rows.argmax())
+        stray = _cell(coded.values[coded.codes[row]])
+        raise CellError(f"column {kind}, but holds {stray}; {remedy}", row)
