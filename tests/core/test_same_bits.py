@@ -106,6 +106,7 @@ def test_boosters_that_share_rows_and_are_continued(seed):
 )
 def test_threads_on_eight_cores(n_jobs, cap, cells, threads, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr("platform_plugins.core.threads._quota", lambda: 8)
     monkeypatch.setenv("OMP_NUM_THREADS", cap)
     assert thread_count(n_jobs, cells) == threads
 
