@@ -24,6 +24,8 @@ MAY_IMPORT = {
     "explain": {"core", "datasets", "theory", "models", "harness", "pages"},
     **{helper: set() for helper in HELPERS},
 }
+# These two rest on the core alone, and their names are the choices of a workspace's settings.
+CHOICES = ("platform_plugins.harness.scores.", "platform_plugins.harness.discretizers.")
 
 
 def imported_modules(path):
@@ -40,6 +42,8 @@ def test_each_part_imports_only_from_below():
         if part in ("cli", "__init__"):
             continue
         own = [name for name in imported_modules(path) if name.startswith("platform_plugins.")]
+        if part == "datasets":
+            own = [name for name in own if not name.startswith(CHOICES)]
         assert {name.split(".")[1] for name in own} <= MAY_IMPORT[part] | HELPERS | {part}, path
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from platform_plugins.datasets.text import AnyPath, file_error, read_text
+from platform_plugins.harness.discretizers import DISCRETIZERS
+from platform_plugins.harness.scores import SCORES
 from platform_plugins.wording import closest, shown, suggestion
 
 
@@ -100,18 +102,17 @@ def _seeds(text: str) -> tuple[int, ...]:
 
 
 _switch = _meaning({"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True})
-_BINNERS = [f"bin{bins}{strategy}" for bins in range(3, 11) for strategy in "uq"]
 
 # A key that is not named here takes free text.
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **{field.name: str for field in dataclasses.fields(Settings)},
     "source_data": _one_of("Arff", "Surcov", "Tanveer", "CsvJSON", "Test"),
-    "score": _one_of("accuracy", "roc-auc-ovr", "balanced-accuracy", "f1-macro", "log-loss"),
+    "score": _one_of(*SCORES),
     "n_folds": _fold_count,
     "stratified": _switch,
     "seeds": _seeds,
     "discretize": _switch,
-    "discretize_algo": _one_of("mdlp", "mdlp3", "mdlp4", "mdlp5", "pkisqrt", "pkilog", *_BINNERS),
+    "discretize_algo": _one_of(*DISCRETIZERS),
     "smooth_strat": _one_of("ORIGINAL", "LAPLACE", "CESTNIK"),
     "experiment": _one_of("discretiz", "odte", "covid", "Test"),
     "framework": _one_of("bulma", "bootstrap"),
