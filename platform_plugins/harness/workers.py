@@ -1,8 +1,8 @@
 """Running tasks on this machine's cores.
 
-This process starts on the tasks at once. If some are still waiting after a moment, worker
-processes start beside it, and take a task only when their imports are done. So a small job pays
-nothing for them, and a large one does not wait for them.
+This process starts on the tasks at once. If some are still waiting after a moment, a pool of
+workers starts beside it, and takes tasks only when its imports are done. So a small job pays
+nothing for the pool, and a large one does not wait for it.
 """
 
 import os
@@ -10,148 +10,111 @@ import signal
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    CancelledError,
-    Executor,
-    Future,
-    ThreadPoolExecutor,
-    wait,
-)
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
-from queue import Empty, Queue
-from threading import Thread
-from typing import Any, TypeVar
+from threading import Event, Thread
+from typing import Any
 
-from joblib.externals import loky
 from threadpoolctl import threadpool_limits
 
 from platform_plugins.core.threads import thread_count
 from platform_plugins.harness.configured import ConfiguredModel
-from platform_plugins.harness.tasks import PLUGIN_FAILURES, Answer, Task, describe
+from platform_plugins.harness.tasks import Task
 
 _SECONDS_ALONE = 0.5
+_POLL_SECONDS = 0.05
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-T = TypeVar("T")
-
-
-def usable_cores() -> int:
-    """The cores that affinity, a container's quota and OMP_NUM_THREADS leave to this process."""
-    return min(int(loky.cpu_count()), thread_count(None, cells=sys.maxsize))
 
 
 def run_locally(tasks: Sequence[Task], cores: int | None = None) -> None:
     """Processes times threads never exceeds `cores`."""
-    cores = cores or usable_cores()
-    processes = min(cores, len(tasks))
-    shift = _Shift(tasks)
-    with _thread_limit(cores // processes), ThreadPoolExecutor(processes) as threads:
+    cores = cores or thread_count(None, cells=sys.maxsize)
+    processes, waiting = min(cores, len(tasks)), deque(tasks)
+    drained, over = Event(), Event()
+
+    def assist() -> list[Task]:
+        is_needed = processes > 1 and not drained.wait(_SECONDS_ALONE)
+        return _in_workers(waiting, processes - 1, over) if is_needed else []
+
+    with _thread_limit(cores // processes), ThreadPoolExecutor(1) as background:
         try:
-            assistants = [threads.submit(shift.assist) for _ in range(processes - 1)]
-            while shift.do_next(lambda task: task.work.run(task.dataset)):
-                pass
-            shift.queue.join()
+            assisting = background.submit(assist)
+            while task := _take(waiting):
+                task.finish(task.work.run(task.dataset))
+            drained.set()
+            for task in assisting.result():
+                task.finish(task.work.fail("its process crashed or ran out of memory"))
         finally:
-            shift.over.set_result(None)
-    for assistant in assistants:
-        assistant.result()  # raises what `finish` raised there, such as a full disk
+            drained.set()
+            over.set()
 
 
-class _Shift:
-    """The tasks that this process and its workers share."""
+def _take(waiting: deque[Task]) -> Task | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self.over: Future[Any] = Future()
-        self.models = {job.model.name: job.model for task in tasks for job in task.work.jobs}
-        self.queue: Queue[Task] = Queue()
-        for task in tasks:
-            self.queue.put(task)
 
-    def do_next(self, answer: Callable[[Task], list[Answer]]) -> bool:
-        """Finish one task, if any is waiting."""
+def _in_workers(waiting: deque[Task], workers: int, over: Event) -> list[Task]:
+    """Returns the tasks that were under way when a worker died, which breaks its whole pool."""
+    lost: list[Task] = []
+    while waiting and not over.is_set():
+        models = {job.model.name: job.model for task in waiting.copy() for job in task.work.jobs}
+        pool, running = _new_pool(workers, models.values()), dict[Any, Task | None]()
         try:
-            task = self.queue.get_nowait()
-        except Empty:
-            return False
-        try:
-            task.finish(answer(task))
+            running = {pool.submit(int): None for _ in range(workers)}  # done once they have begun
+            while (waiting or any(running.values())) and not over.is_set():
+                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                    answers = future.result()
+                    if task := running.pop(future):
+                        task.finish(answers)
+                    if task := _take(waiting):
+                        running[future] = task  # so that it counts as lost if `submit` fails
+                        running[pool.submit(task.work.run, task.dataset)] = running.pop(future)
         except BrokenExecutor:
-            task.finish(task.work.fail("its process crashed or ran out of memory"))
-            raise
+            if not any(running.values()):
+                warnings.warn("a worker process ended before its first fold", stacklevel=1)
+                break
+            lost += filter(None, running.values())
         finally:
-            self.queue.task_done()
-        return True
-
-    def assist(self) -> None:
-        """Keep one worker process busy, and replace it if a task kills it."""
-        wait([self.over], _SECONDS_ALONE)
-        while not self.over.done() and not self.queue.empty():
-            worker = _new_worker()
-            try:
-                if not self._warm_up(worker):
-                    return
-                self._feed(worker)
-            finally:
-                worker.shutdown(kill_workers=True)
-
-    def _warm_up(self, worker: Executor) -> bool:
-        try:
-            self._call(worker, _import_models, list(self.models.values()))
-        except PLUGIN_FAILURES as error:
-            if not self.over.done():
-                message = f"a worker could not start, so the run has a core less: {describe(error)}"
-                warnings.warn(message, stacklevel=1)
-            return False
-        return True
-
-    def _feed(self, worker: Executor) -> None:
-        with suppress(BrokenExecutor, CancelledError):
-            while self.do_next(lambda task: self._call(worker, task.work.run, task.dataset)):
-                pass
-
-    def _call(self, worker: Executor, function: Callable[[Any], T], argument: Any) -> T:
-        answer = worker.submit(function, argument)
-        wait([answer, self.over], return_when=FIRST_COMPLETED)
-        if self.over.done():
-            raise CancelledError
-        return answer.result()
+            pool.shutdown(kill_workers=True)
+    return lost
 
 
 @contextmanager
 def _thread_limit(threads: int) -> Iterator[None]:
-    """Our core, and libraries yet to load, read the environment; loaded ones have to be told."""
+    """Workers, and libraries yet to load, read the environment; loaded ones have to be told."""
     before = {name: os.environ[name] for name in _THREAD_VARIABLES if name in os.environ}
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
-    try:
-        with threadpool_limits(threads):
+    with threadpool_limits(threads):
+        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
+        try:
             yield
-    finally:
-        for name in _THREAD_VARIABLES:
-            del os.environ[name]
-        os.environ.update(before)
+        finally:
+            for name in _THREAD_VARIABLES:
+                del os.environ[name]
+            os.environ.update(before)
 
 
-def _new_worker() -> Any:
-    worker = loky.ProcessPoolExecutor(1, initializer=_die_with, initargs=[os.getpid()])
-    # Its process inherits this thread's signal mask, and so leaves Ctrl-C to us from the start.
+def _new_pool(workers: int, models: Iterable[ConfiguredModel]) -> Any:
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky import ProcessPoolExecutor  # slower to import than a small run
+
+    pool = ProcessPoolExecutor(workers, initializer=_begin, initargs=[os.getpid(), list(models)])
+    # Workers inherit this thread's signal mask, and so leave Ctrl-C to us from the start.
     resource_tracker.ensure_running()  # which would otherwise start later, and reset the mask
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    return worker
+    return pool
 
 
-def _die_with(parent: int) -> None:
-    def watch() -> None:
+def _begin(parent: int, models: list[ConfiguredModel]) -> None:
+    def die_with_parent() -> None:
         while os.getppid() == parent:
-            time.sleep(0.2)
+            time.sleep(_POLL_SECONDS)
         os._exit(1)
 
-    Thread(target=watch, daemon=True).start()
-
-
-def _import_models(models: list[ConfiguredModel]) -> None:
+    Thread(target=die_with_parent, daemon=True).start()
     for model in models:
         model.create()

@@ -37,7 +37,7 @@ def test_workers_share_the_cores_and_change_no_result(lab):
 
 def test_a_small_job_starts_no_worker_and_spare_cores_become_threads(lab, monkeypatch):
     monkeypatch.setattr(workers, "_SECONDS_ALONE", 100)  # however slow this machine is
-    monkeypatch.delattr(workers.loky, "ProcessPoolExecutor")
+    monkeypatch.delattr(workers, "_new_pool")
     lab.call("run -d two.csv -m Centroids -f 2 -j 7")
     assert {(fit["pid"], fit["threads"]) for fit in lab.fits()} == {(os.getpid(), "3")}
     assert os.environ["OMP_NUM_THREADS"] == "1"
