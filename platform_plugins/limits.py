@@ -15,3 +15,9 @@ def check_limit(count: int, limit: int, what: str) -> None:
     """Refuse `count` of `what` (a plural noun) when it is past `limit`."""
     if count > limit:
         raise InputError(f"{count:,} {what} are more than the limit of {limit:,}")
+
+
+def check_shape(rows: int, features: int) -> None:
+    if rows > MAX_ROWS or features > MAX_FEATURES:
+        check_limit(rows, MAX_ROWS, "samples")
+        check_limit(features, MAX_FEATURES, "features")

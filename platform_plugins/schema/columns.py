@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Numbers
 from platform_plugins.errors import InputError
+from platform_plugins.limits import MAX_CATEGORY_CODE
 
 Codes: TypeAlias = NDArray[np.signedinteger[Any]]
 
@@ -57,11 +58,13 @@ class Coded:
 @dataclass(slots=True)
 class Dates:
     seconds: Floats  # since 1970 in UTC, which a time without a zone is taken to be; NaN is missing
+    moments: NDArray[np.datetime64] | None = None  # as they were given, to serve as categories
 
     @classmethod
     def of(cls, moments: NDArray[np.datetime64]) -> Self:
         """A moment gives the same seconds in any unit."""
-        return cls((moments.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+        elapsed = moments.astype("M8[us]") - np.datetime64(0, "us")
+        return cls(elapsed / np.timedelta64(1, "s"), moments)
 
 
 Column: TypeAlias = Numbers | Coded | Dates  # among numbers, NaN is missing
@@ -73,8 +76,24 @@ class Table:
     rows: int
     names: list[str] | None = None
 
+    @property
+    def width(self) -> int:
+        return len(self.columns) if isinstance(self.columns, list) else int(self.columns.shape[0])
+
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]
+
+
+def as_coded(column: Column) -> Coded:
+    if isinstance(column, Dates):
+        given = column.moments
+        return Coded.of(np.round(column.seconds * 1e6).astype("M8[us]") if given is None else given)
+    return column if isinstance(column, Coded) else Coded.of(column)
+
+
+def exceeds_float64(integers: Any) -> bool:
+    """Whether some are so large that float64 may merge them with their neighbours."""
+    return bool(((integers > MAX_CATEGORY_CODE) | (integers < -MAX_CATEGORY_CODE)).any())
 
 
 def code_type(count: int) -> np.dtype[Any]:

@@ -1,0 +1,116 @@
+"""Arrays, nested lists, tensors and data frames as typed columns, without copying numbers."""
+
+import sys
+from collections import Counter
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from narwhals.dependencies import is_pandas_dataframe
+from numpy.typing import NDArray
+
+from platform_plugins import limits
+from platform_plugins.arrays import Numbers, as_numbers, is_tensor
+from platform_plugins.errors import InputError
+from platform_plugins.schema.arrow import from_arrow
+from platform_plugins.schema.columns import Coded, Column, Dates, Table, code_type, exceeds_float64
+
+
+def as_table(X: Any) -> Table:
+    """X is samples x features. Its size is checked before any value is read."""
+    if type(X) is not np.ndarray:
+        if is_pandas_dataframe(X):
+            return _pandas_table(X)
+        frame = nw.from_native(X, pass_through=True)
+        if isinstance(frame, nw.LazyFrame):
+            raise InputError("a lazy frame has no rows yet; pass the result of its collect()")
+        if isinstance(frame, nw.DataFrame) or hasattr(X, "__arrow_c_stream__"):
+            return _arrow_table(X)
+        if hasattr(X, "toarray"):
+            raise InputError("sparse input is not supported; pass X.toarray()")
+        X = as_array(X, "X")
+    if X.ndim != 2:
+        raise InputError(
+            f"X must be samples x features, but has shape {X.shape}. Reshape your data with"
+            " X.reshape(-1, 1) if it is one feature, or X.reshape(1, -1) if it is one sample"
+        )
+    limits.check_shape(*X.shape)
+    return Table(X.T if X.dtype.kind in "biuf" else list(map(_from_numpy, X.T)), X.shape[0])
+
+
+def as_array(data: Any, name: str) -> NDArray[Any]:
+    if is_tensor(data):
+        return as_numbers(data, name, data.ndim)
+    if isinstance(data, np.ma.MaskedArray):
+        gap: Any = np.nan if data.dtype.kind == "f" else None
+        return np.where(np.ma.getmaskarray(data), gap, np.asarray(data.data))
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise InputError(f"{name} is not rectangular: {error}") from None
+    # NumPy turns the numbers in a list into text if any text stands beside them.
+    if array.dtype.kind in "SU" and isinstance(data, list | tuple):
+        return np.array(data, dtype=object)
+    return array
+
+
+def from_pandas(array: Any) -> Column:
+    """`array` is what a Series holds: a NumPy array or an extension array."""
+    if isinstance(array, np.ndarray):
+        return _from_numpy(array)
+    if type(array) is sys.modules["pandas"].Categorical:
+        return Coded(array.codes, array.dtype.categories, declared=True)
+    if array.dtype.kind == "M":
+        return Dates.of(sys.modules["pandas"].DatetimeIndex(array).values)  # which are in UTC
+    if array.dtype.kind in "iuf":
+        numbers: Numbers = array.to_numpy(np.float64, na_value=np.nan)
+        if array.dtype.kind == "f" or not exceeds_float64(numbers):
+            return numbers
+    codes, values = array.factorize()  # which makes no Python object for each row
+    return Coded(codes.astype(code_type(len(values))), values.tolist())
+
+
+def _from_numpy(array: NDArray[Any]) -> Column:
+    kind = array.dtype.kind
+    if kind in "iuf":
+        return array
+    if kind == "b":
+        return Coded(array.astype(np.int8), [False, True], declared=True)
+    if kind == "c":
+        raise InputError("Complex data not supported")
+    return Dates.of(array) if kind == "M" else Coded.of(array)
+
+
+def _pandas_table(frame: Any) -> Table:
+    limits.check_shape(*frame.shape)
+    names = _checked_names(frame.columns.tolist())
+    # Each public way makes a Series of every column, which takes longer than predicting does.
+    arrays = list(frame._iter_column_arrays())
+    if (
+        set(map(type, arrays)) == {np.ndarray}
+        and len({array.dtype for array in arrays}) == 1
+        and arrays[0].dtype.kind in "iuf"
+    ):
+        return Table(frame.to_numpy().T, len(frame), names)
+    return Table(list(map(from_pandas, arrays)), len(frame), names)
+
+
+def _arrow_table(frame: Any) -> Table:
+    import pyarrow as pa
+
+    table = pa.table(frame)
+    limits.check_shape(*table.shape)
+    names = _checked_names(table.column_names)
+    return Table(list(map(from_arrow, table.columns)), table.num_rows, names)
+
+
+def _checked_names(names: list[Any]) -> list[str] | None:
+    """As in scikit-learn, only strings count as names."""
+    textual = {issubclass(kind, str) for kind in set(map(type, names))}
+    if True not in textual:
+        return None
+    if False in textual:
+        raise InputError("only some column names are strings; use X.columns.astype(str)")
+    if len(set(names)) < len(names):
+        raise InputError(f"the column name {Counter(names).most_common(1)[0][0]!r} is used twice")
+    return names

@@ -1,0 +1,90 @@
+"""The categories of a feature, or the classes, and the code of each."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from platform_plugins.errors import InputError
+from platform_plugins.schema.columns import NUMBER, TEXT, Coded, Codes, all_are, code_type
+from platform_plugins.schema.spelling import is_missing, meaning
+
+
+class Vocabulary:
+    """A value's code is its position. Any spelling of a value, as text or typed, has that code."""
+
+    def __init__(self, values: list[Any], gap: int = -1) -> None:
+        self.values = values
+        self.gap = gap  # the code of a missing value
+        # Slices of a pandas frame share their categories, so the last translation often fits.
+        self._last: tuple[Any, Codes | None] = (None, None)
+
+    @classmethod
+    def of_categories(cls, column: Coded) -> Self:
+        """Words such as "None" come last, as a gap does, since pandas reads them as gaps.
+
+        So a file gives one model whichever way it was read, and that model takes either form.
+        """
+        values = in_order(column.values)
+        words = [value for value in values if is_missing(value)]
+        if not words:
+            return cls(values)
+        values = [value for value in values if not is_missing(value)] + words
+        stands_for_gaps = len(words) == 1 and column.codes.min() >= 0
+        return cls(values, len(values) - 1 if stands_for_gaps else -1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.values, self.gap)
+
+    def codes(self, column: Coded, name: str) -> Codes:
+        """-1 for a missing value, and one past the last code for an unknown one."""
+        distinct, translation = self._last
+        if column.distinct is not distinct:
+            translation = self._translation(column.values, name)
+            if type(column.distinct) is not list:
+                self._last = column.distinct, translation
+        return column.codes if translation is None else translation.take(column.codes)
+
+    def code(self, value: Any, name: str) -> int:
+        if (code := self._code_of.get(value)) is not None:
+            return code
+        if (code := self._code_of_meaning.get(meaning(value))) is not None:
+            return code
+        if is_missing(value):
+            return self.gap
+        # Codes where names were learned, or the reverse, are a mistake and not a new category.
+        if isinstance(value, NUMBER) and self._holds == "text":
+            raise InputError(f"{name!r} held text in fit, but now holds {value!r}")
+        if isinstance(meaning(value), TEXT) and self._holds == "numbers":
+            raise InputError(f"{name!r} held numbers in fit, but now holds {value!r}")
+        return len(self.values)
+
+    def _translation(self, values: list[Any], name: str) -> Codes | None:
+        """None where the codes are right as they are."""
+        if self.gap < 0 and values == self.values:
+            return None
+        codes = [self.code(value, name) for value in values]
+        return np.array([*codes, self.gap], code_type(len(self.values)))
+
+    @cached_property
+    def _code_of(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _code_of_meaning(self) -> dict[Hashable, int]:
+        return {meaning(value): code for value, code in reversed(self._code_of.items())}
+
+    @cached_property
+    def _holds(self) -> str | None:
+        if all_are(self.values, NUMBER) and not all_are(self.values, (bool, np.bool_)):
+            return "numbers"
+        return "text" if self.values and all_are(list(self._code_of_meaning), TEXT) else None
+
+
+def in_order(values: list[Any]) -> list[Any]:
+    """Sorted, so that no tie between categories or classes depends on the order of the rows."""
+    try:
+        return sorted(values)
+    except TypeError:
+        return sorted(values, key=lambda value: (type(value).__name__, repr(value)))
