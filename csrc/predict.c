@@ -7,9 +7,9 @@
 enum { WALK_CELLS = 1 << 19 };
 
 typedef struct {
-    double *values; /* columns x stride for a walk; one column for a circuit */
-    double *votes;  /* classes x stride */
-    pp_block_mask *masks;
+    double *votes;                          /* classes x stride */
+    double *values;                         /* for a walk: columns x stride */
+    pp_block_mask *probed, *nodes, *voters; /* for a circuit */
 } workspace;
 
 typedef struct {
@@ -27,35 +27,65 @@ typedef struct {
     workspace *workspaces;
 } prediction;
 
-static void run_circuit(const prediction *self, const workspace *space, int64_t first,
-                        int64_t rows) {
+static void probe_columns(const prediction *self, int64_t first, int64_t rows,
+                          pp_block_mask *probed) {
     const pp_voter *voter = self->voter;
     const pp_circuit *circuit = &voter->circuit;
-    pp_block_mask *masks = space->masks;
-    memset(masks, 0,
-           (size_t)(rows < PP_BLOCK ? circuit->mask_count : circuit->first_test) * sizeof *masks);
-    memset(masks + PP_EVERY_ROW, 0xff, sizeof *masks);
-    /* Where a row's features lie together, a word of rows stays in the cache for all columns. */
+    memset(probed, 0, (size_t)(rows < PP_BLOCK ? 1 + circuit->probe_count : 1) * sizeof *probed);
+    /* Where a row's features lie together, a piece of rows stays in the cache for all columns. */
     const pp_matrix *X = self->X;
     int piece = llabs(X->row_stride) > llabs(X->feature_stride) ? PP_WORD : PP_BLOCK;
-    for (int start = 0; start < rows; start += piece) {
-        int64_t count = PP_MIN(piece, rows - start), words = pp_pieces(count, PP_WORD);
-        memset(space->values + count, 0, (size_t)(words * PP_WORD - count) * sizeof(double));
-        for (int64_t column = 0; column < voter->column_count; column++) {
-            int32_t test = circuit->column_tests[column], end = circuit->column_tests[column + 1];
-
-            self->kernels->read_values(X, voter->features[column], first + start, count,
-                                       space->values);
-            self->kernels->test_block(space->values, start / PP_WORD, words, circuit->tests + test,
-                                      end - test, masks + circuit->first_test + test);
+    for (int start = 0; start < rows; start += piece)
+        for (int64_t column = 0, probe = 0; column < voter->column_count; column++) {
+            const pp_ranking *ranking = &circuit->rankings[column];
+            if (ranking->probes == 0) continue;
+            self->kernels->probe_column(
+                X, voter->features[column], first + start, PP_MIN(piece, rows - start), ranking,
+                circuit->probes + probe, start / PP_WORD, probed + 1 + probe);
+            probe += ranking->probes;
         }
+}
+
+static void add_ballots(const prediction *self, const workspace *space, pp_stage stage,
+                        const pp_ballot *ballots, int64_t rows) {
+    for (int64_t start = 0, end = 0; start < stage.ballots; start = end)
+        if (stage.by_class) {
+            while (end < stage.ballots && ballots[end].label == ballots[start].label) end++;
+            self->kernels->vote_by_class(ballots + start, space->voters + start, end - start,
+                                         self->stride, space->votes);
+        } else {
+            end = PP_MIN(start + PP_MOST_BALLOTS, stage.ballots);
+            self->kernels->vote_by_row(ballots + start, space->voters + start, end - start, rows,
+                                       self->stride, space->votes);
+        }
+}
+
+static void run_circuit(const prediction *self, const workspace *space, int64_t first,
+                        int64_t rows) {
+    probe_columns(self, first, rows, space->probed);
+    memset(space->nodes, 0xff, sizeof *space->nodes);
+    pp_circuit rest = self->voter->circuit;
+    for (int64_t i = 0; i < rest.stage_count; i++) {
+        if (i % 1024 == 1023 && pp_team_interrupted(self->team)) return;
+        pp_stage stage = rest.stages[i];
+        for (int32_t tree = 0; tree < stage.trees; tree++) {
+            pp_wiring wiring = *rest.wirings++;
+            self->kernels->fork_block(rest.forks, wiring.forks, space->probed, space->nodes);
+            rest.leaves += self->kernels->merge_block(rest.merges, wiring.ballots, rest.leaves,
+                                                      space->nodes, space->voters);
+            rest.forks += wiring.forks;
+            rest.merges += wiring.ballots;
+        }
+        add_ballots(self, space, stage, rest.ballots, rows);
+        rest.ballots += stage.ballots;
     }
-    self->kernels->fork_block(circuit->forks, circuit->fork_count, masks);
-    for (int32_t label = 0; label < voter->classes; label++) {
-        int32_t start = circuit->class_votes[label], end = circuit->class_votes[label + 1];
-        self->kernels->vote_block(masks + circuit->first_vote + start, circuit->alphas + start,
-                                  end - start, space->votes + label * self->stride);
-    }
+}
+
+static inline void arrive(const prediction *self, const workspace *space, int64_t first,
+                          int64_t row, int32_t tree, int32_t leaf) {
+    const pp_voter *voter = self->voter;
+    if (self->leaves) self->leaves[tree * self->X->rows + first + row] = leaf - tree - 1;
+    else space->votes[voter->labels[leaf] * self->stride + row] += voter->steps[leaf].interval.high;
 }
 
 static void run_walks(const prediction *self, const workspace *space, int64_t first, int64_t rows) {
@@ -66,16 +96,24 @@ static void run_walks(const prediction *self, const workspace *space, int64_t fi
     for (int64_t column = 0; column < voter->column_count; column++)
         self->kernels->read_values(self->X, voter->features[column], first, rows,
                                    space->values + column * stride);
-    for (int32_t tree = 0; tree < voter->tree_count; tree++) {
-        if (tree % 1024 == 1023 && pp_team_interrupted(self->team)) return;
-        int32_t steps[PP_BLOCK];
-        self->kernels->walk(voter->steps, voter->roots[tree], space->values, stride, rows, steps);
-        if (self->leaves)
-            for (int64_t row = 0; row < rows; row++)
-                self->leaves[tree * self->X->rows + first + row] = steps[row] - tree - 1;
-        else
-            for (int64_t row = 0; row < rows; row++)
-                space->votes[voter->labels[steps[row]] * stride + row] += voter->alphas[tree];
+    /* Rows that fill no whole group walk many trees at a time instead. */
+    int64_t grouped = rows - rows % PP_WALKS;
+    int32_t leaves[PP_BLOCK];
+    for (int32_t start = 0; start < voter->tree_count; start += PP_BLOCK) {
+        if (start > 0 && pp_team_interrupted(self->team)) return;
+        int32_t end = (int32_t)PP_MIN(start + PP_BLOCK, voter->tree_count);
+        for (int32_t tree = start; grouped && tree < end; tree++) {
+            self->kernels->walk_rows(voter->steps, voter->roots[tree], space->values, stride,
+                                     grouped, leaves);
+            for (int64_t row = 0; row < grouped; row++)
+                arrive(self, space, first, row, tree, leaves[row]);
+        }
+        for (int64_t row = grouped; row < rows; row++) {
+            self->kernels->walk_trees(voter->steps, voter->roots + start, space->values + row,
+                                      stride, end - start, leaves);
+            for (int32_t tree = start; tree < end; tree++)
+                arrive(self, space, first, row, tree, leaves[tree - start]);
+        }
     }
 }
 
@@ -106,11 +144,14 @@ static void predict_block(void *job, int64_t block, int worker) {
             rows = PP_MIN(self->block_rows, self->X->rows - first);
     workspace *space = &self->workspaces[worker];
     if (!space->votes) {
-        int64_t columns = self->by_circuit ? 1 : PP_MAX(voter->column_count, 1);
-        space->values = PP_NEW(&self->arena, columns * stride, double);
         space->votes = PP_NEW(&self->arena, classes * stride, double);
-        if (self->by_circuit)
-            space->masks = PP_NEW(&self->arena, voter->circuit.mask_count, pp_block_mask);
+        if (self->by_circuit) {
+            space->probed = PP_NEW(&self->arena, 1 + voter->circuit.probe_count, pp_block_mask);
+            space->nodes = PP_NEW(&self->arena, voter->circuit.most_nodes, pp_block_mask);
+            space->voters = PP_NEW(&self->arena, voter->circuit.most_ballots, pp_block_mask);
+        } else {
+            space->values = PP_NEW(&self->arena, PP_MAX(voter->column_count, 1) * stride, double);
+        }
     }
     if (self->arena.failed) return;
 
@@ -130,12 +171,7 @@ static void predict_block(void *job, int64_t block, int worker) {
 
 /* Both in cycles, roughly. A circuit pays for every node, and a walk for one path. */
 static int64_t circuit_work(const pp_voter *voter, int64_t rows) {
-    const pp_circuit *circuit = &voter->circuit;
-    int64_t votes = circuit->first_test - circuit->first_vote,
-            tests = circuit->mask_count - circuit->first_test;
-    return pp_pieces(rows, PP_BLOCK) *
-               (12 * circuit->fork_count + 40 * votes + 600 * voter->classes) +
-           pp_pieces(rows, PP_WORD) * 8 * tests;
+    return pp_pieces(rows, PP_BLOCK) * voter->circuit.block_work;
 }
 
 static int64_t walk_work(const pp_voter *voter, int64_t rows) {
@@ -146,7 +182,7 @@ static pp_status predict(prediction *self, const pp_control *control) {
     const pp_voter *voter = self->voter;
     int64_t rows = self->X->rows;
     if (rows == 0) return PP_OK;
-    self->by_circuit = voter->circuit.mask_count && !self->leaves &&
+    self->by_circuit = voter->circuit.block_work && !self->leaves &&
                        circuit_work(voter, rows) < walk_work(voter, rows);
     int64_t fitting = PP_MIN(WALK_CELLS / (voter->column_count + voter->classes) + 1, PP_BLOCK);
     self->block_rows = self->by_circuit ? PP_BLOCK : PP_MIN(rows, fitting);

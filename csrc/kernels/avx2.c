@@ -18,9 +18,17 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
     return sum + _mm256_and_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ), addend);
 }
 
-INLINE vector add_if_set(vector sum, vector addend, unsigned bits) {
-    __m256i signs = _mm256_sllv_epi64(_mm256_set1_epi64x(bits), _mm256_setr_epi64x(63, 62, 61, 60));
-    return _mm256_blendv_pd(sum, sum + addend, _mm256_castsi256_pd(signs));
+#define BIT(byte, i) -((byte) >> (i) & 1)
+#define HALF(byte, i) {BIT(byte, i), BIT(byte, i + 1), BIT(byte, i + 2), BIT(byte, i + 3)}
+#define BYTES_1(first) {HALF(first, 0), HALF(first, 4)}
+#define BYTES_4(first) BYTES_1(first), BYTES_1(first + 1), BYTES_1(first + 2), BYTES_1(first + 3)
+#define BYTES_16(first) BYTES_4(first), BYTES_4(first + 4), BYTES_4(first + 8), BYTES_4(first + 12)
+#define BYTES_64(first)                                                                            \
+    BYTES_16(first), BYTES_16(first + 16), BYTES_16(first + 32), BYTES_16(first + 48)
+
+INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
+    static const vector_mask masks[][2] = {BYTES_64(0), BYTES_64(64), BYTES_64(128), BYTES_64(192)};
+    return sum + (vector)(masks[bits][first_bit / WIDTH] & (vector_mask)addend);
 }
 
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
@@ -32,16 +40,6 @@ INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
         bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(above, capped)) << i;
     }
     return bits;
-}
-
-INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out) {
-    uint64_t bits = 0;
-    UNROLLED
-    for (int i = 0; i < PP_WORD; i += WIDTH)
-        bits |=
-            (uint64_t)_mm256_movemask_pd((vector)relate(*(const vector *)(values + i), to, bound))
-            << i;
-    *bits_out = bits;
 }
 
 #include "all.h"

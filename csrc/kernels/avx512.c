@@ -18,24 +18,13 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
     return _mm512_mask_add_pd(sum, _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ), sum, addend);
 }
 
-INLINE vector add_if_set(vector sum, vector addend, unsigned bits) {
-    return _mm512_mask_add_pd(sum, (__mmask8)bits, sum, addend);
+INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
+    return _mm512_mask_add_pd(sum, (__mmask8)(bits >> first_bit), sum, addend);
 }
 
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
     __m512i above = _mm512_sub_epi8(_mm512_load_si512(codes), _mm512_set1_epi8((char)low));
     return _mm512_cmple_epu8_mask(above, _mm512_set1_epi8((char)(high - low)));
-}
-
-INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out) {
-    UNROLLED
-    for (int i = 0; i < PP_WORD / WIDTH; i++) {
-        vector x = ((const vector *)values)[i];
-        __mmask8 bits = to == AT_MOST ? _mm512_cmp_pd_mask(bound, x, _CMP_GE_OQ)
-                        : to == EQUAL ? _mm512_cmp_pd_mask(bound, x, _CMP_EQ_OQ)
-                                      : _mm512_cmp_pd_mask(bound, x, _CMP_LE_OQ);
-        ((volatile uint8_t *)bits_out)[i] = bits; /* or the compiler slowly merges the stores */
-    }
 }
 
 #define HAS_LIST_ROWS

@@ -85,18 +85,62 @@ typedef struct {
 } pp_interval;
 
 /* A node. The next one is `inside` if x is in the interval, and otherwise `inside ^ 1`. A leaf's
- * interval holds nothing, and it leads to itself. */
+ * interval starts at NaN, so it holds nothing and the leaf leads to itself; it ends at the amount
+ * of the leaf's vote. */
 typedef struct {
     pp_interval interval;
     int32_t column, inside;
 } pp_step;
 
-/* The same with masks: the rows in `source` go to `inside` or `outside`, by the mask `test`. */
+/* Walks are made this many at a time. */
+#define PP_WALKS 12
+
+/* The parts of a circuit, which circuit.h explains. */
+
+/* Up to this many cuts, comparing a value with each beats searching among them. */
+#define PP_FEW_CUTS 15
+
+/* A value's rank is how many cuts lie below it. The high digit of NaN is PP_BYTE_MISSING. */
 typedef struct {
-    int32_t source, test, inside, outside;
+    const double *cuts;   /* a few, ascending; or */
+    const uint64_t *heap; /* many, as keys: a search tree with the children of i at 2i and 2i + 1 */
+    int32_t cut_count;    /* 0 for small categories, whose high digit is the value's byte */
+    int32_t levels;       /* of the heap */
+    int32_t low_bits;     /* of the rank, that make its low digit */
+    int32_t probes;
+} pp_ranking;
+
+enum { PP_HIGH_DIGIT, PP_LOW_DIGIT };
+
+/* The rows whose digit lies from `low` to `high`, going round from 255 to 0 if need be. */
+typedef struct {
+    uint8_t digit, low, high;
+} pp_probe;
+
+enum { PP_NO_ROW }; /* the mask before the first probe's */
+
+/* The rows in a tree's mask `source` go left if they are in the probe `surely`, or in both of the
+ * probes `high` and `low`. Mask 0 is the root's, and fork i makes masks 2i + 1 and 2i + 2. */
+typedef struct {
+    int32_t source, surely, high, low;
 } pp_fork;
 
-enum { PP_EVERY_ROW }; /* the mask that a root forks */
+/* Joins the next `leaves` listed masks into the voters of one of the stage's ballots. */
+typedef struct {
+    int32_t leaves, ballot;
+} pp_merge;
+
+typedef struct {
+    double amount;
+    int64_t label;
+} pp_ballot;
+
+static inline pp_ballot pp_ballot_of(const pp_tree *tree, const pp_node *leaf) {
+    return (pp_ballot){tree->alpha * leaf->value, leaf->label};
+}
+
+/* The most ballots that one byte can tell from each other and from none. */
+#define PP_MOST_BALLOTS (PP_CODES - 1)
 
 typedef struct {
     void (*read_values)(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
@@ -134,13 +178,27 @@ typedef struct {
     double (*first_reaching)(const double *gains, const double *ranks, int64_t slots, double cutoff,
                              double from);
 
-    void (*test_block)(const double *values, int first_word, int64_t words,
-                       const pp_interval *intervals, int64_t count, pp_block_mask *masks_out);
-    void (*fork_block)(const pp_fork *forks, int64_t count, pp_block_mask *masks_inout);
-    void (*vote_block)(const pp_block_mask *masks, const double *alphas, int64_t count,
-                       double *votes_inout);
-    void (*walk)(const pp_step *steps, int32_t root, const double *values, int64_t stride,
-                 int64_t rows, int32_t *leaves_out);
+    /* `first_row` and the rows after it give the masks' words from `first_word` on. */
+    void (*probe_column)(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t rows,
+                         const pp_ranking *ranking, const pp_probe *probes, int first_word,
+                         pp_block_mask *masks_out);
+    void (*fork_block)(const pp_fork *forks, int64_t count, const pp_block_mask *probed,
+                       pp_block_mask *nodes_inout);
+    /* Returns how many leaves it used. */
+    int64_t (*merge_block)(const pp_merge *merges, int64_t count, const int32_t *leaves,
+                           const pp_block_mask *nodes, pp_block_mask *voters_out);
+    /* These two add each ballot to the votes, classes x stride, of the rows in its mask. The first
+     * takes ballots of one class, and the second those of one tree. */
+    void (*vote_by_class)(const pp_ballot *ballots, const pp_block_mask *voters, int64_t count,
+                          int64_t stride, double *votes_inout);
+    void (*vote_by_row)(const pp_ballot *ballots, const pp_block_mask *voters, int64_t count,
+                        int64_t rows, int64_t stride, double *votes_inout);
+    /* Whole groups of rows down one tree, and one row down many trees. Values are columns x stride.
+     */
+    void (*walk_rows)(const pp_step *steps, int32_t root, const double *values, int64_t stride,
+                      int64_t rows, int32_t *leaves_out);
+    void (*walk_trees)(const pp_step *steps, const int32_t *roots, const double *values,
+                       int64_t stride, int64_t trees, int32_t *leaves_out);
     /* Votes are classes x stride, and become shares. */
     void (*share_out)(double *votes_inout, int32_t classes, int64_t stride, double total);
 } pp_kernels;

@@ -16,9 +16,9 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
     return sum + (vector)((a == b) & (vector_mask)addend);
 }
 
-INLINE vector add_if_set(vector sum, vector addend, unsigned bits) {
+INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
     static const vector_mask masks[] = {{0, 0}, {-1, 0}, {0, -1}, {-1, -1}};
-    return sum + (vector)(masks[bits & 3] & (vector_mask)addend);
+    return sum + (vector)(masks[bits >> first_bit & 3] & (vector_mask)addend);
 }
 
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
@@ -35,15 +35,6 @@ INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
                     56 << (i + 8 * half);
     }
     return bits;
-}
-
-INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out) {
-    typedef uint64_t words __attribute__((vector_size(16)));
-    words bits = {0};
-    UNROLLED
-    for (int i = 0; i < PP_WORD; i += WIDTH)
-        bits |= (words)relate(*(const vector *)(values + i), to, bound) & (words){1, 2} << i;
-    *bits_out = bits[0] | bits[1];
 }
 
 #include "all.h"

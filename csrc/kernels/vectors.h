@@ -18,19 +18,10 @@ INLINE vector choose(vector_mask mask, vector yes, vector no) {
     return (vector)((mask & (vector_mask)yes) | (~mask & (vector_mask)no));
 }
 
-typedef enum { AT_MOST, EQUAL, AT_LEAST } relation;
-
-INLINE vector_mask relate(vector x, relation to, vector bound) {
-    return to == AT_MOST ? x <= bound : to == EQUAL ? x == bound : x >= bound;
-}
-
 INLINE vector larger(vector a, vector b);
-/* sum + addend in the lanes where a <= b, or a == b, or whose bit is set. */
+/* sum + addend in the lanes where a <= b, or a == b, or whose bit is set, from the first. */
 INLINE vector add_if_at_most(vector sum, vector addend, vector a, vector b);
 INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b);
-INLINE vector add_if_set(vector sum, vector addend, unsigned bits);
+INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit);
 /* A bit for each of a word's rows whose code lies between the two ends. */
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high);
-
-/* A bit for each of a word's rows whose value stands in that relation to the bound. */
-INLINE void compare_values(const double *values, relation to, vector bound, uint64_t *bits_out);

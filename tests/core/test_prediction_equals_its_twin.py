@@ -1,9 +1,13 @@
 """Circuits, walks and staged sums all give the votes of trees followed one row at a time."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from platform_plugins.core.forest import Test as Kind
 from tests.core import plain
+from tests.core.drawn import drawn_forest, plain_leaves, plain_votes
 from tests.core.problems import boosted, grown, random_problem, small_codes
 
 
@@ -42,6 +46,57 @@ def test_every_way_to_vote(seed, depth, each_kernel):
         for rounds, staged in enumerate(forest.staged_probabilities(X), 1):
             assert np.array_equal(staged, forest.rounds(0, rounds).probabilities(X))
         assert np.array_equal(staged, probabilities)
+
+
+# One feature for each way in which a circuit ranks a column: its tested values, and its kind.
+COLUMNS = [
+    ([0, 1, 2, 253, np.nan], True),
+    ([-np.inf, -1, 0, 0.5, 254, np.nan], True),
+    ([*range(400), np.nan], True),
+    ([-np.inf, -0.0, 0.0, 5e-324, 2.5, np.inf], False),
+    (np.arange(16) - 0.5, False),
+    (np.random.default_rng(0).normal(size=700), False),
+]
+
+
+@pytest.mark.parametrize("strengths", [False, True])
+@pytest.mark.parametrize(
+    ("classes", "sizes"),
+    [(2, [3] * 530), (3, [0, 1, 40, 2, 11, 12, 0, 254, 255, 700, 5]), (300, [2, 500, 30, 1] * 2)],
+)
+def test_each_leaf_adds_its_own_strength(classes, sizes, strengths, each_kernel):
+    values, categorical = zip(*COLUMNS, strict=True)
+    forest = drawn_forest(classes, values, categorical, classes, sizes, strengths=strengths)
+    X = awkward_samples(forest, [np.array(tested, float) for tested in values], 1100)
+    votes, leaves = plain_votes(forest, X), plain_leaves(forest, X)
+    for _ in each_kernel():
+        assert np.array_equal(forest.leaves(X), leaves)
+        assert np.array_equal(forest.votes(np.asfortranarray(X)), votes)
+        for rows in (1, 13, 50, 700, 1100):
+            assert np.array_equal(forest.votes(X[:, :rows]), votes[:rows])
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int32, np.uint64, np.float32])
+def test_a_circuit_reads_every_type_as_its_value(dtype, each_kernel):
+    values, categorical = zip(*COLUMNS, strict=True)
+    forest = drawn_forest(0, values, categorical, 3, [6] * 40)
+    whole = np.random.default_rng(0).choice([-256, -2, -1, 0, 1, 2, 253, 254, 255, 256], (6, 600))
+    X = whole.astype(dtype)
+    for _ in each_kernel():
+        assert np.array_equal(forest.votes(X), plain_votes(forest, X.astype(float)))
+
+
+@pytest.mark.parametrize("cuts", [254 * 256 - 1, 254 * 256])
+def test_the_most_cuts_that_a_circuit_takes_and_one_more(cuts):
+    stump = drawn_forest(1, [[0]], [False], 2, [1])
+    nodes = np.tile(stump.nodes, cuts)
+    nodes["value"][::3], nodes["test"][::3] = np.arange(cuts), Kind.AT_MOST
+    nodes["label"][1::3], nodes["label"][2::3] = 0, 1
+    trees = np.tile(stump.trees, cuts)
+    trees["alpha"] = 1
+    forest = replace(stump, trees=trees, nodes=nodes, shares=np.tile(stump.shares, cuts))
+    X = np.append(np.arange(cuts - 300.0, cuts + 1), np.nan)[None]
+    assert np.array_equal(forest.votes(X)[:, 1], np.nan_to_num(X[0], nan=cuts))
 
 
 @pytest.mark.parametrize("seed", range(6))
