@@ -5,7 +5,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "platform_plugins"
 
-HELPERS = {"version", "errors", "limits", "files", "dot", "wording", "arrays", "schema"}
+HELPERS = {"version", "errors", "limits", "files", "streams", "dot", "wording", "arrays", "schema"}
 MAY_IMPORT = {
     "core": set(),
     "interfaces": {"core"},

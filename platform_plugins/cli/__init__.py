@@ -4,15 +4,15 @@ Each subcommand is the `command` of one module here. `--help` imports them all, 
 anything heavy inside their functions.
 """
 
-import sys
+from collections import Counter
 from importlib import import_module
-from io import TextIOWrapper
 from typing import Any
 
 import click
 
 from platform_plugins.cli.terminal import explained
 from platform_plugins.errors import InputError
+from platform_plugins.streams import outlive_readers
 from platform_plugins.version import VERSION
 
 _COMMANDS = [
@@ -39,18 +39,40 @@ class _Commands(click.Group):
         command: click.Command = module.command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command:
+            _refuse_repeats(
+                click.Context(command, ctx, name, ignore_unknown_options=True), arguments
+            )
+        return name, command, arguments
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        outlive_readers()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click leaves quietly
         except (InputError, OSError, MemoryError) as error:
             raise click.ClickException(explained(error)) from error
+
+
+def _refuse_repeats(ctx: click.Context, arguments: list[str]) -> None:
+    """Of an option that takes one value, click would keep the last and say nothing."""
+    _, _, given = ctx.command.make_parser(ctx).parse_args(arguments.copy())
+    for option, times in Counter(given).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            raise click.UsageError(f"{option.opts[-1]} can be given only once", ctx)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, "-v", "--version")
 def main() -> None:
     """Cross-validate, compare and explain classifiers."""
-    if isinstance(sys.stdout, TextIOWrapper):  # a terminal's encoding may lack a name's letters
-        sys.stdout.reconfigure(errors="backslashreplace")

@@ -54,7 +54,7 @@ def command(
 
     settings = read_settings(".")
     catalogue, design = Catalogue(".", settings), choice.design(settings)
-    session = Session(design, running, folder)
+    session = Session(running, folder)
     [model] = session.models(options.chosen_models((model_name,) if model_name else (), settings))
     source = GridInput.read(folder, model)
     if action == "dump":
@@ -68,13 +68,13 @@ def command(
     source.check(model)
     if unused := source.grids.keys() - {"all", *catalogue.names(), *(Path(n).stem for n in names)}:
         warn(f"{source.path} has grids for unknown data sets: {shown_all(sorted(unused))}")
-    for dataset in session.datasets(catalogue, names, data):
+    for dataset in session.datasets(catalogue, names, data, design):
         try:
             search = Search(model, source.combinations(dataset.name), nested)
         except InputError as error:
             session.fail(dataset.name, str(error))
         else:
-            session.experiment.add(dataset, [search])
+            session.experiment.add(dataset, design, [search])
     if trials := session.run():
         output = GridOutput.of(
             trials, source, nested=nested, machine=settings.platform, drop_missing=data.drop_missing

@@ -24,25 +24,23 @@ from platform_plugins.wording import alphabetical
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-_ONCE_ONLY = ("model", "model_name", "dataset", "hyperparameters", "hyper_file")
-
 
 class SpacedCommand(click.Command):
     """A command that takes lists as the platform does: `--seeds 271 17`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        lists = {name for p in self.params if p.name in ("seeds", "datasets") for name in p.opts}
+        lists = {name for p in self.params if _is_list(p) for name in p.opts}
         spelled_out: list[str] = []
         for argument in args:
             is_value = not argument.startswith("-") or argument[1:].isdecimal()
             if is_value and len(spelled_out) >= 2 and spelled_out[-2] in lists:
                 spelled_out.append(spelled_out[-2])
             spelled_out.append(argument)
-        # Other commands take these several times, so here the last must not win unnoticed.
-        for p in self.params:
-            if p.name in _ONCE_ONLY and not p.multiple and sum(map(args.count, p.opts)) > 1:
-                raise click.UsageError(f"{p.opts[-1]} can be given only once", ctx)
         return super().parse_args(ctx, spelled_out)
+
+
+def _is_list(parameter: click.Parameter) -> bool:
+    return parameter.multiple and parameter.name in ("seeds", "datasets", "discretize_algo")
 
 
 def json_option(name: str, kind: Any, example: str, help: str) -> Decorator:

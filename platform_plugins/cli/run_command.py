@@ -72,7 +72,7 @@ def command(
     settings = read_settings(".")
     catalogue, design = Catalogue(".", settings), choice.design(settings)
     names = data.names(catalogue)
-    session = Session(design, running, folder if save else None)
+    session = Session(running, folder if save else None)
     chosen = share_out(
         hyperparameters or {}, session.models(options.chosen_models(models, settings))
     )
@@ -80,11 +80,13 @@ def command(
     if hyper_best:
         tunings = [Tuning.from_best_results(folder, design.score, model) for model in chosen]
 
-    for dataset in session.datasets(catalogue, names, data):
+    for dataset in session.datasets(catalogue, names, data, design):
         tuned = chosen
         for tuning in tunings:
             tuned = tuning.apply(dataset.name, tuned, warn)
-        session.experiment.add(dataset, [Evaluation(model, train_score, graph) for model in tuned])
+        session.experiment.add(
+            dataset, design, [Evaluation(model, train_score, graph) for model in tuned]
+        )
     trials = session.run()
     by_model = [
         own for model in chosen if (own := [t for t in trials if t.job.model.name == model.name])

@@ -25,11 +25,11 @@ from platform_plugins.wording import printable
 
 
 class Session:
-    def __init__(self, design: Design, running: RunningChoice, folder: Path | None) -> None:
-        """Finished folds are kept inside `folder`, if there is one, until `close`."""
+    def __init__(self, running: RunningChoice, folder: Path | None) -> None:
+        """Finished folds are kept inside `folder`, if there is one, until they are saved."""
         if folder and folder.is_file():
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder))
-        self.experiment = Experiment(design, Checkpoints(folder))
+        self.experiment = Experiment(Checkpoints(folder))
         self._running = running
         self._failed: list[str] = []
 
@@ -45,9 +45,9 @@ class Session:
         return models
 
     def datasets(
-        self, catalogue: Catalogue, names: Sequence[str], data: DataChoice
+        self, catalogue: Catalogue, names: Sequence[str], data: DataChoice, design: Design
     ) -> Iterator[Dataset]:
-        design, sources = self.experiment.design, dict[str, str]()
+        sources: dict[str, str] = {}
         for name in names:
             try:
                 dataset = catalogue.load(name, data.target, data.drop_missing)
@@ -89,9 +89,11 @@ class Session:
 
     def close(self) -> None:
         """Call this once the results are saved. It ends the command if anything failed."""
-        self.experiment.checkpoints.discard()
+        saved = [trial for trial in self.experiment.trials if trial.failure() is None]
+        for trial in saved:
+            self.experiment.checkpoints.discard(trial.key, trial.design.splits())
         if self._failed:
-            if any(trial.failure() is None for trial in self.experiment.trials):
+            if saved:
                 tell(f"These failed, and have no results: {'; '.join(self._failed)}")
             raise click.exceptions.Exit(1)
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from platform_plugins.datasets import Dataset
 from platform_plugins.files import write_atomically
 from platform_plugins.harness.design import Design
 from platform_plugins.harness.evaluation import FoldResult
+from platform_plugins.harness.plugin_code import code_digest
 from platform_plugins.harness.tasks import Job
 
 FOLDER = ".unfinished"
@@ -27,40 +29,41 @@ def data_digest(dataset: Dataset) -> str:
 
 
 def job_key(job: Job, design: Design, dataset: Dataset, digest: str) -> str:
-    """Differs whenever the data, a setting or a version does. A fold's file adds its own seed."""
-    data = (digest, dataset.name, dataset.features, dataset.class_name, dataset.states())
-    identity = (job, replace(design, seeds=()), data, sys.version, np.__version__)
-    return hashlib.sha256(repr(identity).encode()).hexdigest()
+    """Differs whenever the data, a setting or any code does. A fold's file adds its own seed."""
+    names = (dataset.name, dataset.features, dataset.class_name, dataset.labels, dataset.categories)
+    code = (code_digest(job.model.modules), sys.version, np.__version__)
+    key = hashlib.sha256(repr((job, replace(design, seeds=()), digest, names, code)).encode())
+    for by_row in (dataset.groups, dataset.order):
+        key.update(b"-" if by_row is None else by_row.tobytes())
+    return key.hexdigest()
 
 
-@dataclass
+@dataclass(frozen=True)
 class Checkpoints:
     """One file per job and fold, in a hidden folder inside `parent`. None keeps nothing."""
 
     parent: Path | None
-    _used: set[Path] = field(default_factory=set)
 
     def load(self, key: str, seed: int, number: int) -> FoldResult | None:
-        if path := self._path(key, seed, number):
+        if self.parent:
+            path = self._path(self.parent, key, seed, number)
             with suppress(FileNotFoundError, msgspec.DecodeError):
                 return msgspec.msgpack.decode(path.read_bytes(), type=FoldResult)
         return None
 
     def store(self, key: str, seed: int, number: int, result: FoldResult) -> None:
-        if path := self._path(key, seed, number):
+        if self.parent:
+            path = self._path(self.parent, key, seed, number)
             write_atomically(path, msgspec.msgpack.encode(result), durable=False)
 
-    def discard(self) -> None:
-        """Remove this run's files, once its results are safe. Other runs may share the folder."""
-        for path in self._used:
-            path.unlink(missing_ok=True)
+    def discard(self, key: str, splits: Iterable[tuple[int, int]]) -> None:
+        """Remove one job's files, once its result is safe. Other runs may share the folder."""
         if self.parent:
+            for split in splits:
+                self._path(self.parent, key, *split).unlink(missing_ok=True)
             with suppress(OSError):
                 (self.parent / FOLDER).rmdir()
 
-    def _path(self, key: str, seed: int, number: int) -> Path | None:
-        if self.parent is None:
-            return None
-        path = self.parent / FOLDER / f"{key}_{seed}_{number}"
-        self._used.add(path)
-        return path
+    @staticmethod
+    def _path(parent: Path, key: str, seed: int, number: int) -> Path:
+        return parent / FOLDER / f"{key}_{seed}_{number}"

@@ -1,8 +1,5 @@
 """A registered model with its hyperparameters, in a form that another process can rebuild."""
 
-import hashlib
-import inspect
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -24,7 +21,7 @@ Hyperparameters: TypeAlias = dict[str, Any]
 class ConfiguredModel:
     name: str
     versions: dict[str, str]  # of this package, the plugin's package and the model
-    source_digest: str  # a plugin under development changes while its version does not
+    modules: tuple[str, ...]  # of the plugin, and of the model's class
     given: Hyperparameters
     effective: Hyperparameters  # every valid one, as JSON values
 
@@ -32,7 +29,8 @@ class ConfiguredModel:
     def with_defaults(cls, name: str) -> Self:
         name = registry.installed().resolve(name)
         model = registry.installed().create(name)
-        return cls(name, _versions(name, model), _source_digest(type(model)), {}, _effective(model))
+        modules = registry.installed().owners[name].module, type(model).__module__
+        return cls(name, _versions(name, model), modules, {}, _effective(model))
 
     @property
     def platform_name(self) -> str:
@@ -86,12 +84,3 @@ def _versions(name: str, model: Classifier) -> dict[str, str]:
 @cache
 def _package_of(plugin: EntryPoint) -> dict[str, str]:
     return {plugin.dist.name: plugin.dist.version} if plugin.dist else {}
-
-
-def _source_digest(kind: type) -> str:
-    digest = hashlib.sha256()
-    for ancestor in inspect.getmro(kind):
-        source = getattr(sys.modules.get(ancestor.__module__), "__file__", None)
-        if source and Path(source).is_file():
-            digest.update(Path(source).read_bytes())
-    return digest.hexdigest()

@@ -47,49 +47,44 @@ class Trial:
 
 
 class Experiment:
-    def __init__(self, design: Design, checkpoints: Checkpoints) -> None:
-        self.design, self.checkpoints = design, checkpoints
-        self._trials_by_dataset: list[list[Trial]] = []
+    def __init__(self, checkpoints: Checkpoints) -> None:
+        self.checkpoints = checkpoints
+        self._sharing_folds: list[list[Trial]] = []
         self._lock = Lock()
 
     @property
     def trials(self) -> list[Trial]:
-        return [trial for trials in self._trials_by_dataset for trial in trials]
+        return [trial for trials in self._sharing_folds for trial in trials]
 
-    def add(self, dataset: Dataset, jobs: Sequence[Job]) -> None:
+    def add(self, dataset: Dataset, design: Design, jobs: Sequence[Job]) -> None:
         """Plan the jobs, taking over any folds that an interrupted run finished."""
         digest, trials = data_digest(dataset), []
         for job in jobs:
-            key = job_key(job, self.design, dataset, digest)
-            trial = Trial(dataset, digest, job, self.design, key)
-            for split in self.design.splits():
-                if result := self.checkpoints.load(key, *split):
+            trial = Trial(dataset, digest, job, design, job_key(job, design, dataset, digest))
+            for split in design.splits():
+                if result := self.checkpoints.load(trial.key, *split):
                     trial.answers[split] = result
             trials.append(trial)
-        self._trials_by_dataset.append(trials)
+        self._sharing_folds.append(trials)
 
     def run(self, runner: Runner, advance: Callable[[Trial], None]) -> None:
         """`advance` hears of every fold that a trial finishes."""
         tasks = []
-        for trials in self._trials_by_dataset:
-            for split in self.design.splits():
+        for trials in self._sharing_folds:
+            dataset, design = trials[0].dataset, trials[0].design
+            for split in design.splits():
                 if waiting := [trial for trial in trials if split not in trial.answers]:
-                    work = Work(self.design, *split, [trial.job for trial in waiting])
-                    finish = partial(self._finish, waiting, split, advance)
-                    tasks.append(Task(waiting[0].dataset, work, finish))
+                    work = Work(design, *split, [trial.job for trial in waiting])
+                    receivers = [partial(self._receive, t, split, advance) for t in waiting]
+                    tasks.append(Task(dataset, work, receivers))
         if tasks:
             runner(tasks)
 
-    def _finish(
-        self,
-        trials: list[Trial],
-        split: tuple[int, int],
-        advance: Callable[[Trial], None],
-        answers: list[Answer],
+    def _receive(
+        self, trial: Trial, split: tuple[int, int], advance: Callable[[Trial], None], answer: Answer
     ) -> None:
-        for trial, answer in zip(trials, answers, strict=True):
-            if isinstance(answer, FoldResult):
-                self.checkpoints.store(trial.key, *split, answer)
-            with self._lock:
-                trial.answers[split] = answer
-                advance(trial)
+        if isinstance(answer, FoldResult):
+            self.checkpoints.store(trial.key, *split, answer)
+        with self._lock:
+            trial.answers[split] = answer
+            advance(trial)

@@ -1,7 +1,7 @@
 """The unit of work that goes to a core or a cluster: one fold of one data set."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Protocol, TypeAlias
 
@@ -63,7 +63,19 @@ class Work:
 class Task:
     dataset: Dataset
     work: Work
-    finish: Callable[[list[Answer]], None]  # to be called in this process, from any thread
+    receivers: Sequence[Callable[[Answer], None]]  # one for each job
+
+    def finish(self, answers: list[Answer]) -> None:
+        """To be called in this process, from any thread."""
+        for receive, answer in zip(self.receivers, answers, strict=True):
+            receive(answer)
+
+    def separately(self) -> list["Task"]:
+        """A task for each job."""
+        return [
+            Task(self.dataset, replace(self.work, jobs=[job]), [receiver])
+            for job, receiver in zip(self.work.jobs, self.receivers, strict=True)
+        ]
 
 
 Runner: TypeAlias = Callable[[Sequence[Task]], None]

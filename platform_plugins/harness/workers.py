@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from platform_plugins.core.threads import thread_count
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.tasks import Task
+from platform_plugins.streams import outlive_readers
 
 _SECONDS_ALONE = 0.5
 _POLL_SECONDS = 0.05
@@ -44,11 +45,24 @@ def run_locally(tasks: Sequence[Task], cores: int | None = None) -> None:
             while task := _take(waiting):
                 task.finish(task.work.run(task.dataset))
             drained.set()
-            for task in assisting.result():
-                task.finish(task.work.fail("its process crashed or ran out of memory"))
+            lost = assisting.result()
+            background.submit(_retry, lost, processes, over).result()
         finally:
             drained.set()
             over.set()
+
+
+def _retry(lost: list[Task], workers: int, over: Event) -> None:
+    """Never in this process, which a task might kill too.
+
+    Most of the tasks only shared a pool with the worker that died. A job that is lost again gets a
+    last try alone, with all of the memory and nothing else to blame.
+    """
+    together = deque(lost)
+    lost = _in_workers(together, min(workers, len(lost)), over)
+    alone = deque(single for task in (*lost, *together) for single in task.separately())
+    for task in (*_in_workers(alone, 1, over), *alone):
+        task.finish(task.work.fail("its process crashed or ran out of memory"))
 
 
 def _take(waiting: deque[Task]) -> Task | None:
@@ -75,7 +89,7 @@ def _in_workers(waiting: deque[Task], workers: int, over: Event) -> list[Task]:
                         running[pool.submit(task.work.run, task.dataset)] = running.pop(future)
         except BrokenExecutor:
             if not any(running.values()):
-                warnings.warn("a worker process ended before its first fold", stacklevel=1)
+                warnings.warn("a worker process died as it started", stacklevel=1)
                 break
             lost += filter(None, running.values())
         finally:
@@ -115,6 +129,7 @@ def _begin(parent: int, models: list[ConfiguredModel]) -> None:
             time.sleep(_POLL_SECONDS)
         os._exit(1)
 
+    outlive_readers()
     Thread(target=die_with_parent, daemon=True).start()
     for model in models:
         model.create()

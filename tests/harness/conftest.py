@@ -56,12 +56,13 @@ class Lab:
         self.processes.append(subprocess.Popen([sys.executable, *arguments], **options))
         return self.processes[-1]
 
-    def start_command(self, line):
+    def start_command(self, line, **options):
         program = "from platform_plugins.cli import main; main()"
         prelude = "import os; os.environ['TOY_RUNNER'] = str(os.getpid()); "
         # A suite that was started in the background would pass on an ignored Ctrl-C.
         prelude += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        return self.start("-c", prelude + program, *line.split(), stderr=subprocess.PIPE, text=True)
+        options = {"stderr": subprocess.PIPE, "text": True, **options}
+        return self.start("-c", prelude + program, *line.split(), **options)
 
     def results(self, folder="results"):
         """The saved files, by model."""

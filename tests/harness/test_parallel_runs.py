@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
@@ -74,12 +75,27 @@ def test_ctrl_c_stops_starting_workers_without_a_traceback(lab):
     assert process.communicate()[1].strip() == "Aborted!"
 
 
-def test_a_crashed_worker_costs_only_its_own_data_set(lab):
+def test_a_killed_workers_fold_is_tried_again(lab):
     lab.hold_from_fit(1)
-    process = lab.start_command("run --datasets two.csv three.csv -m CrashesWorkers -j 2")
-    assert "CrashesWorkers on three: its process crashed" in process.communicate()[1]
+    process = lab.start_command("run -d two.csv -m KillsOneWorker -j 2")
+    assert "Error" not in process.communicate()[1]
+    assert process.returncode == 0
+    lab.call("run -d two.csv -m Centroids --folder alone")
+    assert (
+        lab.outcome()["KillsOneWorker"][0]["score"] == lab.outcome("alone")["Centroids"][0]["score"]
+    )
+
+
+def test_a_model_that_always_crashes_costs_no_other_model_and_no_finished_fold(lab, monkeypatch):
+    lab.hold_from_fit(1)
+    line = "run -d two.csv -f 2 -m CrashesWorkers"
+    process = lab.start_command(f"{line} -m Centroids -j 2")
+    assert "CrashesWorkers on two: its process crashed" in process.communicate()[1]
     assert process.returncode == 1
-    assert [result["dataset"] for result in lab.outcome()["CrashesWorkers"]] == ["two"]
+    assert list(lab.outcome()) == ["Centroids"]
+    monkeypatch.setenv("TOY_RUNNER", "-1")
+    assert "1 of 2 folds were finished" in lab.call(line).stderr
+    assert not Path("results/.unfinished").exists()
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_scores(lab, tmp_path):

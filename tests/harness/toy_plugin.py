@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import sys
 import time
 from pathlib import Path
 
@@ -58,6 +60,22 @@ class CrashesWorkers(Held):
         super().trainModel(weights, smoothing)
 
 
+class KillsOneWorker(Held):
+    def trainModel(self, weights, smoothing):
+        hold = Path(os.environ["TOY_LOG"]).with_name("hold")
+        if os.getppid() == int(os.environ["TOY_RUNNER"]) and hold.exists():
+            hold.unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+        super().trainModel(weights, smoothing)
+
+
+class Chatty(Centroids):
+    def trainModel(self, weights, smoothing):
+        for stream in (sys.stdout, sys.stderr):
+            print("fitting", file=stream, flush=True)
+        super().trainModel(weights, smoothing)
+
+
 class Staged(Centroids):
     """Each round uses one more feature, and training stops when there is none left."""
 
@@ -101,6 +119,7 @@ def _unavailable():
 
 @hookimpl
 def register_models(register):
-    for model in (Centroids, Held, CrashesWorkers, Staged, TwoClassesOnly, Undefined, Scribbler):
+    plain = (Centroids, Chatty, Staged, TwoClassesOnly, Undefined, Scribbler)
+    for model in (*plain, Held, CrashesWorkers, KillsOneWorker):
         register(model.__name__, model)
     register("Unavailable", _unavailable)
