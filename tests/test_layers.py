@@ -15,6 +15,7 @@ MAY_IMPORT = {
     "storage": {"core"},
     "models": {"core", "interfaces", "registry", "storage"},
     "sklearn": {"core", "storage"},
+    "bayes": {"core", "interfaces", "registry"},
     "peers": {"core", "interfaces", "registry"},
     "contract": {"interfaces", "registry"},
     "bridge": {"interfaces", "registry"},

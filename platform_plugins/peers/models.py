@@ -8,7 +8,6 @@ from msgspec import Meta
 
 from platform_plugins.arrays import Floats, Labels, Numbers
 from platform_plugins.core.threads import thread_count
-from platform_plugins.interfaces import Status
 from platform_plugins.limits import MAX_ROUNDS, MAX_ROWS
 from platform_plugins.peers.adapter import Peer
 from platform_plugins.peers.encoding import Imputer, OneHot
@@ -184,38 +183,3 @@ class CatBoost(Peer):
     def _threads(self, table: Numbers) -> int:
         """It does not use OpenMP, so left alone it would ignore OMP_NUM_THREADS."""
         return thread_count(None, cells=table.size * self.n_estimators)
-
-
-@dataclass(eq=False, kw_only=True)
-class AODE(Peer):
-    """Averaged one-dependence estimators, from scikit-bayes. Numeric features are Gaussian."""
-
-    module = "skbn"
-    max_levels = 255  # its tables grow with the square of this
-
-    alpha: Positive = 1.0
-    n_bins: Annotated[int, Meta(ge=2, le=255)] = 5
-    min_parent_count: Count = 1
-
-    def _train(self, library: Any, table: Numbers, y: Labels, weights: Floats | None) -> Any:
-        if weights is not None:
-            self.notes = [*self.notes, "scikit-bayes takes no weights; the rows count equally"]
-            self.status = Status.WARNING
-        self.imputer = Imputer(table, self.categorical)
-        filled = self.imputer.fill_and_mark(table)
-        self.varying = np.ptp(filled, axis=0) > 0  # a constant has no Gaussian density
-        numeric = np.isin(np.flatnonzero(self.varying), self.encode.numeric)
-        estimator = library.AnDE(
-            alpha=self.alpha,
-            n_bins=self.n_bins,
-            min_parent_count=self.min_parent_count,
-            categorical_features=np.flatnonzero(~numeric).tolist(),
-            gaussian_features=np.flatnonzero(numeric).tolist(),
-        )
-        return estimator.fit(filled[:, self.varying], y)
-
-    def _predict(self, table: Numbers) -> Any:
-        filled = self.imputer.fill_and_mark(table)[:, self.varying]
-        # It needs rows x classes x parent values x features of memory at once.
-        blocks = np.array_split(filled, len(filled) // 2048 + 1)
-        return np.vstack([self.estimator.predict_proba(block) for block in blocks])

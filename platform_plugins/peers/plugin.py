@@ -14,7 +14,6 @@ NAMES = (
     "LightGBM",
     "XGBoost",
     "CatBoost",
-    "AODE",
 )
 
 

@@ -175,7 +175,7 @@ def test_the_pages_commands_repeat_a_real_run(tmp_path, monkeypatch):
         for command in commands:
             assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
 
-    run = "platform-plugins run --datasets iris wine -m AODE -m Bagging -f 2 --seeds 3 4"
+    run = "platform-plugins run --datasets iris wine -m ExtraTrees -m Bagging -f 2 --seeds 3 4"
     comparing = "platform-plugins compare --folder 'my runs' --control Bagging --seeds 3 4"
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     follow([f"{run} --folder 'my runs'", f"{comparing} --html page.html"], tmp_path / "first")
@@ -185,5 +185,5 @@ def test_the_pages_commands_repeat_a_real_run(tmp_path, monkeypatch):
     assert "--control Bagging" in commands
     follow(commands.splitlines(), tmp_path / "second")
     second = compared(tmp_path / "second" / "my runs")
-    assert set(first["mean_ranks"]) == {"AODE", "Bagging"}
+    assert set(first["mean_ranks"]) == {"ExtraTrees", "Bagging"}
     assert second["pairs"] == first["pairs"]

@@ -7,7 +7,7 @@ from importlib import import_module, metadata
 import numpy as np
 import pytest
 
-from platform_plugins import InputError, Status
+from platform_plugins import InputError
 from platform_plugins.peers.plugin import NAMES
 from platform_plugins.registry import installed
 
@@ -77,14 +77,10 @@ def test_with_nothing_to_learn_the_class_shares_are_predicted(name):
 
 
 @every_peer
-def test_weights_count_or_the_peer_says_that_they_do_not(name):
+def test_weights_count(name):
     x, y = np.tile([0, 0, 0, 1], 100), np.tile([0, 0, 1, 0], 100)
     model = fit(small(name), [x], y, [2], weights=np.where(y == 1, 9e-9, 1e-9))
-    if name == "AODE":
-        assert model.getStatus() == Status.WARNING
-        assert "takes no weights" in model.getNotes()[0]
-    else:
-        assert model.predict([[0, 1]]).tolist() == [1, 0]
+    assert model.predict([[0, 1]]).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +104,6 @@ def test_weights_count_or_the_peer_says_that_they_do_not(name):
             "catboost:CatBoostClassifier",
             {"allow_writing_files": False, "verbose": False, "thread_count": 1},
         ),
-        ("AODE", "scikit-bayes", "skbn:AnDE", {}),
     ],
 )
 def test_defaults_are_the_librarys_and_leave_no_trace(
@@ -124,8 +119,7 @@ def test_defaults_are_the_librarys_and_leave_no_trace(
     assert not any(tmp_path.iterdir())
 
     module, attribute = path.split(":")
-    seed = {} if name == "AODE" else {"random_state": 0}
-    direct = getattr(import_module(module), attribute)(**seed, **quiet).fit(X.T, y)
+    direct = getattr(import_module(module), attribute)(random_state=0, **quiet).fit(X.T, y)
     assert probabilities == pytest.approx(direct.predict_proba(X.T), abs=1e-6)
     if distribution:
         assert model.getVersion() == metadata.version(distribution)

@@ -1,0 +1,1 @@
+"""The platform's Bayesian network classifiers, as one plugin over shared count tables."""
