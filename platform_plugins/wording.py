@@ -8,11 +8,22 @@ from difflib import get_close_matches
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_FORMULA = re.compile(r"\s*[-=+@]")
+_SIGNS_OR_NUMBER = re.compile(r"[-+]+|\s*[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
 def printable(text: str) -> str:
     """`text` with the characters that could act on a terminal or break a file spelled out."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def csv_cell(text: str) -> str:
+    """A CSV cell that a spreadsheet shows and never runs. Labels such as -1 or + are kept."""
+    if _FORMULA.match(text) and not _SIGNS_OR_NUMBER.fullmatch(text):
+        text = f"'{text}"
+    if re.search(r'[",;\t\r\n]', text):
+        text = '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def listed(names: Iterable[str], at_most: int | None = None) -> str:
