@@ -2,7 +2,7 @@
 
 from platform_plugins import theory
 from platform_plugins.errors import InputError, NotFittedError
-from platform_plugins.interfaces import Classifier, Ensemble, Smoothing, Status
+from platform_plugins.interfaces import Bins, Classifier, Ensemble, Smoothing, Status
 from platform_plugins.models.adaboost import AdaBoost
 from platform_plugins.models.auto import AdaBoostAuto
 from platform_plugins.models.decision_tree import DecisionTree
@@ -13,6 +13,7 @@ from platform_plugins.version import VERSION as __version__
 __all__ = [
     "AdaBoost",
     "AdaBoostAuto",
+    "Bins",
     "Classifier",
     "DecisionTree",
     "Ensemble",

@@ -12,7 +12,7 @@ from platform_plugins.datasets import Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.discretizers import DISCRETIZERS, LARGEST_VALUE, Discretizer
 from platform_plugins.harness.folds import Rows, partition
-from platform_plugins.interfaces import Classifier, Smoothing
+from platform_plugins.interfaces import Bins, Classifier, Smoothing
 
 UNSEEDED = -1  # the seed that asks for a drawn one
 
@@ -103,7 +103,7 @@ def _discretized(
     for name, column, coded in zip(dataset.features, dataset.X, codes, strict=True):
         missing = np.isnan(column)
         if name in thresholds:
-            states[name] = list(range(len(thresholds[name]) + 1))
+            states[name] = Bins(len(thresholds[name]) + 1)
         else:
             coded[:] = np.where(missing, len(states[name]), column)
         if missing.any():

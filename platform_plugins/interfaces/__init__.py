@@ -2,6 +2,6 @@
 
 from platform_plugins.interfaces.classifier import Classifier, Smoothing, Status
 from platform_plugins.interfaces.ensemble import Ensemble
-from platform_plugins.interfaces.training_data import TrainingData
+from platform_plugins.interfaces.training_data import Bins, TrainingData
 
-__all__ = ["Classifier", "Ensemble", "Smoothing", "Status", "TrainingData"]
+__all__ = ["Bins", "Classifier", "Ensemble", "Smoothing", "Status", "TrainingData"]

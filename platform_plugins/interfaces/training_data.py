@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -14,6 +15,14 @@ from platform_plugins.arrays import Data, Floats, Labels, Numbers, as_labels, as
 from platform_plugins.errors import InputError
 
 _COUNTING = [list(range(size)) for size in range(257)]
+
+
+class Bins(list[int]):
+    """The states of a discretized feature: ascending intervals. One appended to them is missing."""
+
+    def __init__(self, intervals: int) -> None:
+        super().__init__(range(intervals))
+        self.intervals = intervals
 
 
 @dataclass
@@ -118,12 +127,14 @@ def _checked_states(
 ) -> dict[str, list[int]]:
     if not isinstance(states, Mapping):
         raise InputError("states must map each feature's name, and the class's, to a list")
-    checked = {}
+    checked: dict[str, list[int]] = {}
     for name in (*features, className):
         if name not in states:
             raise InputError(f"states has no entry for {name!r}")
         given = states[name]
-        if type(given) is list and len(given) < len(_COUNTING) and given == _COUNTING[len(given)]:
+        if isinstance(given, Bins):
+            checked[name] = copy(given)
+        elif type(given) is list and len(given) < len(_COUNTING) and given == _COUNTING[len(given)]:
             checked[name] = _COUNTING[len(given)].copy()
         else:
             limit = limits.MAX_CLASSES if name == className else limits.MAX_CATEGORIES
