@@ -2,11 +2,11 @@
  *
  * With K classes, a tree of weighted error e gets the vote
  *     alpha = learning_rate * (ln((1 - e) / e) + ln(K - 1)),
- * and the rows that it gets wrong are multiplied by exp(alpha). */
+ * and the rows that it gets wrong are multiplied by exp(alpha). logistic.h has the other loss. */
 #include <stdlib.h>
 
 #include "elementary.h"
-#include "reweight.h"
+#include "logistic.h"
 
 enum { DEFICIT_CELLS = 1 << 18 };
 
@@ -20,6 +20,7 @@ struct pp_booster {
     pp_team team;
     pp_tally tally;
     pp_reweighter reweighter;
+    pp_logistic logistic;
     pp_grower grower;
     pp_list trees;
     pp_stop stop;
@@ -74,49 +75,77 @@ static pp_status largest_deficit(pp_booster *self, double *deficit) {
     return status;
 }
 
-static pp_status boost_once(pp_booster *self) {
+static pp_status grow_next(pp_booster *self, pp_leaf_visitor visitor) {
+    pp_group *root = &self->reweighter.root;
+    if (!self->team.interrupted) pp_refresh_root(&self->reweighter);
+    if (pp_team_interrupted(&self->team)) return PP_INTERRUPTED;
+    root->key = pp_draw(pp_draw(self->settings.seed, 0), (uint64_t)self->trees.count);
+    pp_grow_tree(&self->grower, root, visitor);
+    return pp_status_of(&self->team, &self->arena);
+}
+
+/* Adds the newest tree to the forest. NULL if there is no memory for it. */
+static pp_tree *keep_tree(pp_booster *self, double alpha, double error) {
+    const pp_grower *grower = &self->grower;
+    pp_tree *tree = pp_list_extend(&self->trees, 1, sizeof *tree);
+    if (tree)
+        *tree = (pp_tree){alpha, error, grower->nodes.count - grower->first_node,
+                          grower->shares.count - grower->first_share};
+    return tree;
+}
+
+static pp_status samme_round(pp_booster *self) {
     pp_grower *grower = &self->grower;
     pp_reweighter *reweighter = &self->reweighter;
     int64_t earlier = self->trees.count;
     /* Reweighting waits until here, so that the last round does not pay for it. */
     if (earlier > 0) pp_reweight(reweighter, ((pp_tree *)self->trees.items)[earlier - 1].alpha);
     else pp_set_first_weights(reweighter);
-    if (!self->team.interrupted) pp_refresh_root(reweighter);
-    if (pp_team_interrupted(&self->team)) return PP_INTERRUPTED;
-    pp_grow_tree(grower, &reweighter->root, pp_record_mistakes(reweighter));
-    pp_status status = pp_status_of(&self->team, &self->arena);
+    pp_status status = grow_next(self, pp_record_mistakes(reweighter));
     if (status != PP_OK) return status;
 
     double error = pp_measure_error(reweighter), classes = reweighter->root.run_count;
     if (self->team.interrupted) return PP_INTERRUPTED;
-    if (error == 0) self->stop = PP_PERFECT_TREE;
-    else if (error >= 1 - 1 / classes - PP_TIE) self->stop = PP_CHANCE_LEVEL;
+    bool at_chance = error >= 1 - 1 / classes - PP_TIE;
+    /* A random tree ends nothing: under the same weights, the next one will differ. */
+    if (!pp_is_randomised(self->data, &self->settings) || classes == 1)
+        self->stop = error == 0 ? PP_PERFECT_TREE : at_chance ? PP_CHANCE_LEVEL : PP_NOT_STOPPED;
     if (self->stop == PP_CHANCE_LEVEL && earlier > 0) {
         grower->nodes.count = grower->first_node;
         grower->shares.count = grower->first_share;
         return PP_OK;
     }
 
-    pp_tree *tree = pp_list_extend(&self->trees, 1, sizeof *tree);
+    pp_tree *tree = keep_tree(self, 0, error);
     if (!tree) return PP_NO_MEMORY;
-    *tree = (pp_tree){0, error, grower->nodes.count - grower->first_node,
-                      grower->shares.count - grower->first_share};
-    if (self->stop == PP_NOT_STOPPED) {
-        tree->alpha = self->settings.learning_rate * pp_log((1 - error) / error * (classes - 1));
-    } else if (self->stop == PP_PERFECT_TREE) {
+    if (self->stop == PP_PERFECT_TREE) {
         /* A perfect tree must outvote all the others on every training row. */
         double deficit = 0;
         if (earlier > 0) status = largest_deficit(self, &deficit);
         tree->alpha = PP_MAX(10 + pp_log(PP_MAX(classes - 1, 1)), 1 + deficit);
+    } else if (!at_chance) {
+        if (error == 0) error = 0.5 / (double)reweighter->root.rows.rows;
+        tree->alpha = self->settings.learning_rate * pp_log((1 - error) / error * (classes - 1));
     }
     return status;
+}
+
+static pp_status logistic_round(pp_booster *self) {
+    pp_group *root = &self->reweighter.root;
+    if (self->trees.count == 0) pp_logistic_start(&self->logistic, root);
+    for (int32_t i = 0; i < root->run_count; i++) root->runs[i].stale = true;
+    pp_status status = grow_next(self, pp_take_steps(&self->logistic));
+    if (status != PP_OK) return status;
+    return keep_tree(self, self->settings.learning_rate, self->logistic.error) ? PP_OK
+                                                                               : PP_NO_MEMORY;
 }
 
 pp_status pp_boost(pp_booster *booster, int64_t rounds, pp_forest *forest_out, pp_stop *stop_out) {
     pp_status status = PP_OK;
     pp_team_open(&booster->team, booster->control);
     while (status == PP_OK && booster->stop == PP_NOT_STOPPED && booster->trees.count < rounds)
-        status = boost_once(booster);
+        status =
+            booster->settings.loss == PP_SAMME ? samme_round(booster) : logistic_round(booster);
     pp_team_close(&booster->team);
     *forest_out = forest_of(booster);
     *stop_out = booster->stop;
@@ -131,8 +160,11 @@ pp_status pp_booster_create(const pp_dataset *dataset, const uint8_t *included,
     self->data = dataset;
     self->control = self->team.control = control;
     self->settings = *settings;
-    pp_tally_init(&self->tally, dataset, &self->team, &self->arena);
+    pp_tally_init(&self->tally, dataset, !settings->random_tests, &self->team, &self->arena);
     pp_reweighter_init(&self->reweighter, &self->tally, included, &self->arena);
+    if (settings->loss == PP_LOGISTIC)
+        pp_logistic_init(&self->logistic, dataset, &self->reweighter.weighting,
+                         settings->learning_rate, &self->arena);
     if (!self->arena.failed)
         pp_grower_init(&self->grower, &self->tally, &self->reweighter.root,
                        &self->reweighter.weighting, &self->settings, &self->arena);

@@ -72,7 +72,8 @@ struct pp_dataset {
     pp_layer *layers;
     pp_panel *panels;
     int64_t wide_count, layer_count, panel_count;
-    int64_t slots, sides; /* of all layers */
+    int64_t slots, sides;          /* of all layers */
+    uint8_t *_Atomic side_by_side; /* the narrow codes row by row, once a random tree needs them */
 };
 
 static inline int64_t pp_row_capacity(const pp_dataset *data) { return data->word_count * PP_WORD; }

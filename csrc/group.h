@@ -28,6 +28,7 @@ typedef struct {
     int32_t run_count;
     int32_t depth;
     int64_t node;         /* its position in the forest */
+    uint64_t key;         /* of its random draws */
     int64_t first_ranked; /* where its rows start in each wide feature's order */
     double weight;        /* with the scales applied */
     bool open;            /* it may still be split */

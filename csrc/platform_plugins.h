@@ -102,10 +102,17 @@ typedef struct {
 
 /* ---- Training. A lone tree is the first round of a booster. ---- */
 
+/* SAMME gives each tree a vote. For the logistic loss, each leaf takes a Newton step instead. */
+typedef enum { PP_SAMME, PP_LOGISTIC } pp_loss;
+
 typedef struct {
     int64_t max_depth, min_samples_split, min_samples_leaf;
     double learning_rate;
     double min_weight_fraction_leaf; /* of the tree's whole weight */
+    int64_t max_features; /* how many a node tries, of those that vary in it; 0 means all */
+    int32_t random_tests; /* whether it tries one random test of each, instead of every test */
+    uint64_t seed;
+    pp_loss loss;
 } pp_settings;
 
 /* What counts as equal among gains, shares and errors; and the least share of a row's weight. */

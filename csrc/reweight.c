@@ -44,9 +44,10 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
         root->rows.word_count++;
     }
     /* In one piece, which a system that overcommits memory still refuses if it is too large. */
-    double *histograms = PP_NEW(arena, root->run_count * data->slots * PP_LANES, double);
+    int64_t cells = self->tally->counts * data->slots * PP_LANES;
+    double *histograms = PP_NEW(arena, root->run_count * cells, double);
     for (run = root->runs; histograms && run < root->runs + root->run_count; run++) {
-        run->histogram = histograms + (run - root->runs) * data->slots * PP_LANES;
+        run->histogram = histograms + (run - root->runs) * cells;
         run->rows.rows = self->tally->kernels->count_rows(run->rows.words, run->rows.word_count);
         root->rows.rows += run->rows.rows;
     }

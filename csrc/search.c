@@ -31,14 +31,20 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
     search->tally = tally;
     search->layers_per_task = 1 + TASK_SLOTS * data->layer_count / (data->slots + 1);
     int64_t paired_slots = data->sides * PP_MIN(pp_round_up(data->rows, PP_TILE), PP_MOST_PAIRED);
-    search->gains = PP_NEW(arena, PP_MAX(data->slots, paired_slots) * PP_LANES, double);
+    int64_t cells = PP_MAX(data->slots, paired_slots) * PP_LANES;
+    if (pp_is_randomised(data, settings)) {
+        pp_dealer_init(&search->dealer, tally, &search->wide, weighting->weights, settings, arena);
+        if (settings->random_tests) cells = search->dealer.cells;
+        else search->tried = PP_NEW(arena, data->source.features, bool);
+    }
+    search->gains = PP_NEW(arena, cells, double);
     list_places(search, arena);
     search->mixture = (pp_mixture){
         .histograms = PP_NEW(arena, data->classes, const double *),
         .factors = PP_NEW(arena, data->classes, double),
         .shares = PP_NEW(arena, data->classes, double),
     };
-    if (settings->min_samples_leaf > 1) {
+    if (settings->min_samples_leaf > 1 && !settings->random_tests) {
         search->ones = PP_NEW(arena, pp_row_capacity(data), double);
         search->row_counts = PP_NEW(arena, data->slots * PP_LANES, double);
         for (int64_t row = 0; search->ones && row < pp_row_capacity(data); row++)
@@ -47,6 +53,7 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
 
     search->small.ones = search->ones;
     pp_wide_init(&search->wide, data, root, weighting, settings, tally->team, arena);
+    search->wide.tried = search->tried;
 }
 
 /* Both estimates are in cycles of a processor with AVX-512, and the same on every other. */
@@ -77,8 +84,8 @@ static void describe_classes(pp_search *search) {
             search->small.class_starts[classes] = row;
             search->small.class_ends[classes] = row += (int32_t)run->rows.rows;
         }
-        assert(group->paired || run->histogram);
-        mixture->histograms[classes] = run->histogram;
+        mixture->histograms[classes] = pp_left_weights(search, group, run);
+        assert(group->paired || mixture->histograms[classes]);
         mixture->factors[classes] = factor;
         mixture->shares[classes] = run->weight * factor;
         classes += mixture->shares[classes] > NEGLIGIBLE_SHARE;
@@ -210,11 +217,22 @@ static bool choose_narrow(const pp_search *search, int32_t index, double cutoff,
     return true;
 }
 
+/* A test that gains nothing may still open the way for the next one, as in XOR. */
+static bool is_worth_it(const pp_search *search, double gain) {
+    return gain > PP_TIE || search->group->depth + 1 < search->settings->max_depth;
+}
+
+static double cutoff_of(double best) { return best <= PP_TIE ? -PP_TIE : best - PP_TIE; }
+
 static bool search_once(pp_search *search, pp_split *split, double *best_out) {
     const pp_dataset *data = search->data;
     const pp_group *group = search->group;
     if (group->paired) search_by_pairs(search);
     else search_by_histograms(search);
+    for (int64_t place = 0; search->tried && place < data->layer_count * PP_LANES; place++) {
+        int32_t feature = (int32_t)search->features_by_place[place];
+        if (feature < 0 || !search->tried[feature]) search->peaks[place] = -1;
+    }
     double best = search->kernels->highest(search->peaks, data->layer_count);
     if (data->wide_count)
         best = pp_wide_search(&search->wide, group, best,
@@ -223,9 +241,8 @@ static bool search_once(pp_search *search, pp_split *split, double *best_out) {
 
     *best_out = best;
 
-    /* A test that gains nothing may still open the way for the next one, as in XOR. */
-    if (best <= PP_TIE && group->depth + 1 >= search->settings->max_depth) return false;
-    double cutoff = best <= PP_TIE ? -PP_TIE : best - PP_TIE;
+    if (!is_worth_it(search, best)) return false;
+    double cutoff = cutoff_of(best);
     for (int32_t index = 0; index < data->source.features; index++) {
         double first = index;
         if (best > PP_TIE) /* otherwise every feature contends, and most calls would be wasted */
@@ -253,8 +270,59 @@ static bool leaves_enough_rows(const pp_search *search, pp_code_range test) {
     return PP_MIN(left, right) >= least;
 }
 
+static void draw_features(pp_search *search) {
+    pp_deal(&search->dealer, search->group);
+    memset(search->tried, 0, (size_t)search->data->source.features * sizeof *search->tried);
+    for (int64_t i = 0; i < search->dealer.count; i++)
+        search->tried[search->dealer.tests[i].feature] = true;
+}
+
+/* Counting every test's rows would cost more than checking those that come into question. */
+static bool is_allowed(pp_search *search, const pp_drawn *test) {
+    if (search->settings->min_samples_leaf == 1 ||
+        leaves_enough_rows(search, pp_range_of(&search->dealer, test)))
+        return true;
+    search->gains[test->cell] = -1;
+    return false;
+}
+
+static bool search_random_tests(pp_search *search, pp_split *split) {
+    pp_dealer *dealer = &search->dealer;
+    pp_deal(dealer, search->group);
+    if (search->tally->team->interrupted || dealer->count == 0) return false;
+    describe_classes(search);
+    const double *gains = search->gains;
+    search->kernels->scan_cells(&search->mixture, 0, dealer->used_cells, search->gains);
+
+    const pp_drawn *end = dealer->tests + dealer->count, *best;
+    do {
+        double most = -1;
+        best = NULL;
+        for (const pp_drawn *test = dealer->tests; test < end; test++)
+            if (gains[test->cell] > most) most = gains[test->cell], best = test;
+        if (!best || !is_worth_it(search, most)) return false;
+    } while (!is_allowed(search, best));
+    double cutoff = cutoff_of(gains[best->cell]);
+    const pp_drawn *first = dealer->tests;
+    while (first != best && !(gains[first->cell] >= cutoff && is_allowed(search, first))) first++;
+
+    *split = (pp_split){
+        .feature = first->feature,
+        .gain = gains[first->cell],
+        .code = first->high,
+        .next_code = first->high < first->highest ? (int64_t)first->high + 1 : -1,
+        .saw_missing = first->saw_missing,
+        .missing_left = first->low == 0,
+        .range = pp_range_of(dealer, first),
+        .cell = first->cell,
+    };
+    return true;
+}
+
 bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split) {
     search->group = group;
+    if (search->settings->random_tests) return search_random_tests(search, split);
+    if (search->tried) draw_features(search);
     describe_classes(search);
     double best;
     /* Counting every test's rows costs more than the search, and in a large node the very best

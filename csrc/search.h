@@ -3,8 +3,7 @@
 #ifndef PP_SEARCH_H
 #define PP_SEARCH_H
 
-#include "tally.h"
-#include "wide.h"
+#include "draws.h"
 
 typedef struct {
     const pp_dataset *data;
@@ -13,6 +12,8 @@ typedef struct {
     const pp_settings *settings;
     pp_tally *tally;
     pp_wide wide;
+    pp_dealer dealer;
+    bool *tried;   /* for each feature, if a node searches only some */
     double *gains; /* of every narrow test */
     double *peaks; /* the best of each feature, by place */
     double *features_by_place;
@@ -30,6 +31,12 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
                     const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena);
 /* Whether comparing the node's rows in pairs would be quicker than histograms. */
 bool pp_prefers_pairs(const pp_dataset *data, const pp_group *group);
+/* For each test of the node searched last, the weight of one class that it sends left. */
+static inline const double *pp_left_weights(const pp_search *search, const pp_group *group,
+                                            const pp_run *run) {
+    if (!search->settings->random_tests) return run->histogram;
+    return search->dealer.sums + (run - group->runs) * search->dealer.cells;
+}
 /* False if the node is to be a leaf. */
 bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split_out);
 

@@ -1,11 +1,13 @@
 #include "tally.h"
 
-void pp_tally_init(pp_tally *tally, const pp_dataset *data, pp_team *team, pp_arena *arena) {
+void pp_tally_init(pp_tally *tally, const pp_dataset *data, bool counts, pp_team *team,
+                   pp_arena *arena) {
     int64_t requests = 2 * (int64_t)data->classes;
     *tally = (pp_tally){
         .data = data,
         .kernels = pp_kernels_of(team->control),
         .team = team,
+        .counts = counts,
         .requests = PP_NEW(arena, requests, pp_request),
         .chunks = PP_NEW(arena, 2 * data->word_count / PP_GATHER_WORDS + requests, pp_chunk),
         .rows = PP_NEW(arena, data->rows, uint32_t),
@@ -73,6 +75,7 @@ static void count_panel(void *job, int64_t task, int worker) {
 }
 
 void pp_tally_count(pp_tally *tally) {
+    if (!tally->counts) return;
     const pp_dataset *data = tally->data;
     int64_t work =
         PP_LANES * tally->listed * data->panel_count + 3 * tally->request_count * data->slots;

@@ -22,6 +22,7 @@ typedef struct {
     const pp_dataset *data;
     const pp_kernels *kernels;
     pp_team *team;
+    bool counts;          /* random tests need no histograms */
     pp_request *requests; /* at most two a class, and no row in two of them */
     int64_t request_count, batch;
     pp_chunk *chunks;
@@ -30,7 +31,8 @@ typedef struct {
     double *weights;
 } pp_tally;
 
-void pp_tally_init(pp_tally *tally, const pp_dataset *data, pp_team *team, pp_arena *arena);
+void pp_tally_init(pp_tally *tally, const pp_dataset *data, bool counts, pp_team *team,
+                   pp_arena *arena);
 
 static inline void pp_tally_clear(pp_tally *tally) { tally->request_count = 0, tally->batch++; }
 

@@ -20,7 +20,7 @@ static void *extend(pp_grower *grower, pp_list *list, int64_t count, size_t size
 
 /* ---- Groups ---- */
 
-static pp_group *new_child(pp_grower *grower, const pp_group *parent) {
+static pp_group *new_child(pp_grower *grower, const pp_group *parent, uint64_t side) {
     pp_group *child = pp_pool_take(&grower->groups);
     if (!child) return NULL;
     pp_run *runs = (pp_run *)(child + 1);
@@ -28,6 +28,7 @@ static pp_group *new_child(pp_grower *grower, const pp_group *parent) {
         .rows.words = (pp_word *)(runs + grower->data->classes),
         .runs = runs,
         .depth = parent->depth + 1,
+        .key = pp_draw(parent->key, side),
     };
     return child;
 }
@@ -80,7 +81,8 @@ static void settle(pp_grower *grower, pp_group *child, const pp_group *parent) {
         if (doubtful) child->weight = pp_group_weight(child, weighting);
     }
     child->open = may_split(grower, child);
-    child->paired = child->open && (parent->paired || pp_prefers_pairs(grower->data, child));
+    child->paired = child->open && !grower->settings->random_tests &&
+                    (parent->paired || pp_prefers_pairs(grower->data, child));
 }
 
 static void add_run(pp_group *child, const pp_run *whole, pp_rows rows, double weight) {
@@ -121,12 +123,12 @@ static void divide(pp_grower *grower, const pp_group *parent, const pp_split *sp
         pp_rows failing = {.words = right->rows.words + right->rows.word_count};
         const uint64_t *matches = grower->matches + (run->rows.words - parent->rows.words);
         grower->tally->kernels->partition(&run->rows, matches, &passing, &failing);
-        double left_weight = passing.rows == 0   ? 0
-                             : failing.rows == 0 ? run->weight
-                             : split->cell >= 0  ? run->histogram[split->cell]
-                             : passing.rows <= failing.rows
-                                 ? pp_weigh(&passing, weights)
-                                 : run->weight - pp_weigh(&failing, weights);
+        double left_weight =
+            passing.rows == 0   ? 0
+            : failing.rows == 0 ? run->weight
+            : split->cell >= 0  ? pp_left_weights(&grower->search, parent, run)[split->cell]
+            : passing.rows <= failing.rows ? pp_weigh(&passing, weights)
+                                           : run->weight - pp_weigh(&failing, weights);
         add_run(left, run, passing, left_weight);
         add_run(right, run, failing, run->weight - left_weight);
     }
@@ -269,7 +271,7 @@ static bool failed(const pp_grower *grower) {
 static void grow(pp_grower *grower, pp_group *group) {
     pp_split split;
     while (group->open && pp_find_split(&grower->search, group, &split)) {
-        pp_group *children[2] = {new_child(grower, group), new_child(grower, group)};
+        pp_group *children[2] = {new_child(grower, group, 0), new_child(grower, group, 1)};
         pp_group *left = children[0], *right = children[1];
         extend(grower, &grower->nodes, 2, sizeof(pp_node));
         if (grower->nodes.count % 64 < 2) pp_team_interrupted(grower->tally->team);
@@ -280,7 +282,7 @@ static void grow(pp_grower *grower, pp_group *group) {
         divide(grower, group, &split, left, right);
         if (failed(grower)) return;
         write_test(grower, group, &split, left, right);
-        pass_histograms(grower, group, children);
+        if (!grower->settings->random_tests) pass_histograms(grower, group, children);
         if (grower->data->wide_count && (left->open || right->open))
             pp_wide_partition(&grower->search.wide, group, split.range);
         if (failed(grower)) return;

@@ -179,7 +179,9 @@ static void find_peak(void *job, int64_t position, int worker) {
     double *leading = &wide->workspaces[worker].leading;
     finder start = {.bar = *leading - 2 * PP_TIE, .gain = -1, .last_left = -1};
     finder best[2] = {start, start};
-    sweep(wide, &wide->data->features[wide->data->wide[position]], worker, best);
+    int32_t feature = wide->data->wide[position];
+    if (!wide->tried || wide->tried[feature])
+        sweep(wide, &wide->data->features[feature], worker, best);
     wide->peaks[position] = PP_MAX(best[0].gain, best[1].gain);
     *leading = PP_MAX(*leading, wide->peaks[position]);
 }
@@ -242,6 +244,14 @@ bool pp_wide_choose(pp_wide *wide, int32_t index, double cutoff, pp_split *split
     for (int64_t i = 0; i < rows; i++)
         wide->sides[order[i].row] = i < known ? i >= first_left && i <= last : missing_left;
     return true;
+}
+
+void pp_wide_codes(pp_wide *wide, const pp_group *group, int32_t feature, const uint32_t *rows,
+                   uint32_t *codes_out) {
+    wide->group = group;
+    const pp_ranked *order = order_of(wide, position_of(wide, &wide->data->features[feature]));
+    for (int64_t i = 0; i < group->rows.rows; i++) wide->code_of_row[order[i].row] = order[i].code;
+    for (int64_t i = 0; i < group->rows.rows; i++) codes_out[i] = wide->code_of_row[rows[i]];
 }
 
 typedef struct {
@@ -309,7 +319,8 @@ void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
     wide->root_orders = PP_NEW(arena, count, const pp_ranked *);
     wide->orders = PP_NEW(arena, settings->max_depth > 1 ? count * rows : 0, pp_ranked);
     wide->sides = PP_NEW(arena, pp_row_capacity(data), uint8_t);
-
+    if (settings->random_tests || settings->max_features)
+        wide->code_of_row = PP_NEW(arena, pp_row_capacity(data), uint32_t);
     wide->classes = PP_NEW(arena, data->classes, pp_wide_class);
     wide->workspaces = PP_NEW(arena, wide->workers, pp_wide_workspace);
     for (int worker = 0; wide->workspaces && worker < wide->workers; worker++)

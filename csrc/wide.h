@@ -25,6 +25,7 @@ typedef struct {
     pp_ranked *orders; /* below the root: wide features x root_rows */
     uint8_t *sides;    /* a column that says which rows a wide feature's test sends left */
 
+    uint32_t *code_of_row;
     pp_wide_workspace *workspaces;
     int workers;
 
@@ -32,6 +33,7 @@ typedef struct {
     pp_wide_class *classes;
     double *peaks;
     double weight, purity;
+    const bool *tried; /* for each feature; NULL if all are */
     double least_side; /* as a share of its weight */
 } pp_wide;
 
@@ -43,6 +45,9 @@ void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
 double pp_wide_search(pp_wide *wide, const pp_group *group, double leading, double *peaks_out);
 /* In the node searched last, the feature's first test with a gain of at least `cutoff`. */
 bool pp_wide_choose(pp_wide *wide, int32_t feature, double cutoff, pp_split *split_out);
+/* The feature's code in each of the node's rows, which `rows` lists. */
+void pp_wide_codes(pp_wide *wide, const pp_group *group, int32_t feature, const uint32_t *rows,
+                   uint32_t *codes_out);
 /* Moves the rows that pass `test` to the front of the node's part of every order. */
 void pp_wide_partition(pp_wide *wide, const pp_group *group, pp_code_range test);
 

@@ -3,6 +3,7 @@
 #include "gains.h"
 #include "reading.h"
 #include "row_sets.h"
+#include "strips.h"
 #include "voting.h"
 
 const pp_kernels KERNELS = {
@@ -18,6 +19,9 @@ const pp_kernels KERNELS = {
     .count_panel = count_panel,
     .scan_layers = scan_layers,
     .pair_panel = pair_panel,
+    .bound_strip = bound_strip,
+    .weigh_strip = weigh_strip,
+    .scan_cells = scan_cells,
     .highest = highest,
     .first_reaching = first_reaching,
     .probe_column = probe_column,

@@ -31,15 +31,18 @@ INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit)
     return sum + (vector)(masks[bits][first_bit / WIDTH] & (vector_mask)addend);
 }
 
+INLINE uint32_t within(const uint8_t *codes, __m256i low, __m256i span) {
+    __m256i above = _mm256_sub_epi8(_mm256_loadu_si256((const __m256i *)codes), low);
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(above, _mm256_min_epu8(above, span)));
+}
+
+INLINE uint32_t strip_within(const uint8_t *codes, const uint8_t *low, const uint8_t *span) {
+    return within(codes, *(const __m256i *)low, *(const __m256i *)span);
+}
+
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
-    uint64_t bits = 0;
-    UNROLLED
-    for (int i = 0; i < PP_WORD; i += 32) {
-        __m256i above = _mm256_sub_epi8(*(const __m256i *)(codes + i), _mm256_set1_epi8((char)low));
-        __m256i capped = _mm256_min_epu8(above, _mm256_set1_epi8((char)(high - low)));
-        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(above, capped)) << i;
-    }
-    return bits;
+    __m256i lows = _mm256_set1_epi8((char)low), spans = _mm256_set1_epi8((char)(high - low));
+    return within(codes, lows, spans) | (uint64_t)within(codes + 32, lows, spans) << 32;
 }
 
 #include "all.h"

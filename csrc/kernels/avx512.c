@@ -22,6 +22,12 @@ INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit)
     return _mm512_mask_add_pd(sum, (__mmask8)(bits >> first_bit), sum, addend);
 }
 
+INLINE uint32_t strip_within(const uint8_t *codes, const uint8_t *low, const uint8_t *span) {
+    __m256i above =
+        _mm256_sub_epi8(_mm256_loadu_si256((const __m256i *)codes), *(const __m256i *)low);
+    return _mm256_cmple_epu8_mask(above, *(const __m256i *)span);
+}
+
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
     __m512i above = _mm512_sub_epi8(_mm512_load_si512(codes), _mm512_set1_epi8((char)low));
     return _mm512_cmple_epu8_mask(above, _mm512_set1_epi8((char)(high - low)));

@@ -102,17 +102,20 @@ KERNEL double first_reaching(const double *gains, const double *ranks, int64_t s
     return -largest_lane(first);
 }
 
-KERNEL void scan_layers(const pp_mixture *shared_node, const pp_layer *layers, int64_t count,
-                        double *gains, double *peaks) {
+KERNEL void scan_cells(const pp_mixture *shared_node, int64_t cell, int64_t end, double *gains) {
     const pp_mixture node = *shared_node;
-    const pp_layer *last = &layers[count - 1];
-    int64_t cell = layers->first_slot * PP_LANES;
-    int64_t end = (last->first_slot + last->height * pp_sides(last->kind)) * PP_LANES;
     for (; cell + PP_TILE * WIDTH <= end; cell += PP_TILE * WIDTH)
         compute_gains(&node, node.histograms, node.row_counts, cell, PP_TILE,
                       (vector *)(gains + cell));
     for (; cell < end; cell += WIDTH)
         compute_gains(&node, node.histograms, node.row_counts, cell, 1, (vector *)(gains + cell));
+}
+
+KERNEL void scan_layers(const pp_mixture *node, const pp_layer *layers, int64_t count,
+                        double *gains, double *peaks) {
+    const pp_layer *last = &layers[count - 1];
+    int64_t end = last->first_slot + last->height * pp_sides(last->kind);
+    scan_cells(node, layers->first_slot * PP_LANES, end * PP_LANES, gains);
     for (int64_t i = 0; i < count; i++)
         find_peaks(gains + layers[i].first_slot * PP_LANES,
                    layers[i].height * pp_sides(layers[i].kind), peaks + i * PP_LANES);

@@ -70,6 +70,26 @@ typedef struct {
     const double *ones; /* to count rows with, or NULL if any side will do */
 } pp_small_node;
 
+/* ---- Random tests ---- */
+
+#define PP_STRIP 32
+
+/* Up to PP_STRIP features whose codes lie side by side. Any bytes after them can be read. */
+typedef struct {
+    const uint8_t *codes; /* of row 0 */
+    int64_t stride;
+    int slots;
+} pp_strip;
+
+typedef struct {
+    uint8_t lowest[PP_STRIP], highest[PP_STRIP];
+    uint8_t lowest_less_one[PP_STRIP]; /* in which code 0, being NaN, wraps out of the way */
+} pp_strip_bounds;
+
+typedef struct {
+    _Alignas(PP_STRIP) uint8_t low[PP_STRIP], span[PP_STRIP];
+} pp_strip_tests;
+
 /* ---- Voting ---- */
 
 #define PP_BLOCK 512
@@ -171,6 +191,14 @@ typedef struct {
                         double *gains_out, double *peaks_out);
     void (*pair_panel)(const pp_mixture *node, const pp_small_node *small, const pp_panel *panel,
                        double *gains_out, double *peaks_out);
+
+    void (*bound_strip)(pp_strip strip, const uint32_t *rows, int64_t count,
+                        pp_strip_bounds *bounds_out);
+    /* The weight that each of the strip's tests sends left. */
+    void (*weigh_strip)(pp_strip strip, const pp_strip_tests *tests, const uint32_t *rows,
+                        const double *weights, int64_t count, double *sums_out);
+    /* The gains of whole slots of cells, from `first` to before `end`. */
+    void (*scan_cells)(const pp_mixture *node, int64_t first, int64_t end, double *gains_out);
 
     /* The largest of `slots` slots of gains, or -1. */
     double (*highest)(const double *gains, int64_t slots);

@@ -21,19 +21,29 @@ INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit)
     return sum + (vector)(masks[bits >> first_bit & 3] & (vector_mask)addend);
 }
 
+typedef uint8_t sixteen __attribute__((vector_size(16), may_alias, aligned(1)));
+
+INLINE uint32_t within(const uint8_t *codes, sixteen low, sixteen span) {
+    vector_mask inside = (vector_mask)(*(const sixteen *)codes - low <= span);
+    uint64_t bits = 0;
+    /* The product gathers one bit of each byte into the top byte. */
+    UNROLLED
+    for (int half = 0; half < 2; half++)
+        bits |=
+            ((uint64_t)inside[half] & 0x8040201008040201) * 0x0101010101010101 >> 56 << 8 * half;
+    return (uint32_t)bits;
+}
+
+INLINE uint32_t strip_within(const uint8_t *codes, const uint8_t *low, const uint8_t *span) {
+    const sixteen *lows = (const sixteen *)low, *spans = (const sixteen *)span;
+    return within(codes, lows[0], spans[0]) | within(codes + 16, lows[1], spans[1]) << 16;
+}
+
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high) {
-    typedef uint8_t bytes __attribute__((vector_size(16), may_alias));
+    sixteen lows = (sixteen){0} + low, spans = (sixteen){0} + (uint8_t)(high - low);
     uint64_t bits = 0;
     UNROLLED
-    for (int i = 0; i < PP_WORD; i += 16) {
-        vector_mask inside =
-            (vector_mask)(*(const bytes *)(codes + i) - low <= (uint8_t)(high - low));
-        /* The product gathers one bit of each byte into the top byte. */
-        UNROLLED
-        for (int half = 0; half < 2; half++)
-            bits |= ((uint64_t)inside[half] & 0x8040201008040201) * 0x0101010101010101 >>
-                    56 << (i + 8 * half);
-    }
+    for (int i = 0; i < PP_WORD; i += 16) bits |= (uint64_t)within(codes + i, lows, spans) << i;
     return bits;
 }
 

@@ -25,3 +25,5 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b);
 INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit);
 /* A bit for each of a word's rows whose code lies between the two ends. */
 INLINE uint64_t codes_between(const uint8_t *codes, uint8_t low, uint8_t high);
+/* A bit for each of a strip's codes that lies between its own low and low + span. */
+INLINE uint32_t strip_within(const uint8_t *codes, const uint8_t *low, const uint8_t *span);

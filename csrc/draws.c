@@ -1,0 +1,222 @@
+#include "draws.h"
+
+/* Reading one feature alone costs about as much as this many side by side. */
+enum { ALONE_COST = 12 };
+
+typedef struct {
+    uint32_t lowest, highest, lowest_after_zero;
+    uint32_t example; /* the code of one random row */
+} node_codes;
+
+/* ---- Features side by side ---- */
+
+/* Made once for a data set, by the first booster that needs it. */
+static void lay_out_rows(const pp_dealer *self, int64_t stride) {
+    pp_dataset *data = (pp_dataset *)self->data;
+    if (data->side_by_side) return;
+    int64_t capacity = pp_row_capacity(data), size = capacity * stride + PP_STRIP;
+    uint8_t *codes = PP_NEW(&data->arena, size, uint8_t), *none = NULL;
+    if (!codes) return;
+    memset(codes, 0, (size_t)size);
+    for (int64_t first = 0; first < capacity; first += PP_WORD)
+        for (int32_t feature = 0; feature < data->source.features; feature++) {
+            if (self->cell_of[feature] < 0) continue;
+            const uint8_t *column = data->features[feature].column + first;
+            uint8_t *cell = codes + first * stride + self->cell_of[feature];
+            for (int row = 0; row < PP_WORD; row++) cell[row * stride] = column[row];
+        }
+    atomic_compare_exchange_strong(&data->side_by_side, &none, codes);
+}
+
+static pp_strip strip_of(const pp_dealer *self, int64_t index) {
+    int64_t width = PP_MIN(self->stride - index * PP_STRIP, PP_STRIP);
+    return (pp_strip){self->data->side_by_side + index * PP_STRIP, self->stride,
+                      (int)(width / PP_LANES)};
+}
+
+static void bound_strip(void *job, int64_t strip, int worker) {
+    (void)worker;
+    const pp_dealer *self = job;
+    const pp_tally *tally = self->tally;
+    tally->kernels->bound_strip(strip_of(self, strip), tally->rows, tally->listed,
+                                &self->bounds[strip]);
+}
+
+static void weigh_strip(void *job, int64_t strip, int worker) {
+    (void)worker;
+    const pp_dealer *self = job;
+    const pp_tally *tally = self->tally;
+    for (int64_t i = 0; i < tally->request_count; i++) {
+        const pp_request *run = &tally->requests[i];
+        tally->kernels->weigh_strip(strip_of(self, strip), &self->strip_tests[strip],
+                                    tally->rows + run->first, tally->weights + run->first,
+                                    run->rows.rows,
+                                    self->sums + i * self->cells + strip * PP_STRIP);
+    }
+}
+
+static node_codes read_cell(const pp_dealer *self, uint32_t cell, int64_t example) {
+    const pp_strip_bounds *bounds = &self->bounds[cell / PP_STRIP];
+    uint32_t lane = cell % PP_STRIP;
+    return (node_codes){bounds->lowest[lane], bounds->highest[lane],
+                        bounds->lowest_less_one[lane] + 1u,
+                        self->data->side_by_side[self->tally->rows[example] * self->stride + cell]};
+}
+
+/* ---- One feature alone ---- */
+
+static void list_codes(pp_dealer *self, int32_t index) {
+    const pp_feature *feature = &self->data->features[index];
+    const uint32_t *rows = self->tally->rows;
+    int64_t count = self->tally->listed;
+    if (feature->ranked) pp_wide_codes(self->wide, self->group, index, rows, self->codes);
+    else
+        for (int64_t i = 0; i < count; i++) self->codes[i] = feature->column[rows[i]];
+}
+
+static node_codes read_alone(pp_dealer *self, int32_t feature, int64_t example) {
+    list_codes(self, feature);
+    uint32_t lowest = UINT32_MAX, highest = 0, lowest_less_one = UINT32_MAX;
+    for (int64_t i = 0; i < self->tally->listed; i++) {
+        lowest = PP_MIN(lowest, self->codes[i]);
+        highest = PP_MAX(highest, self->codes[i]);
+        lowest_less_one = PP_MIN(lowest_less_one, self->codes[i] - 1);
+    }
+    return (node_codes){lowest, highest, lowest_less_one + 1, self->codes[example]};
+}
+
+static bool passes(const pp_drawn *test, uint32_t code) {
+    return code - test->low <= test->high - test->low;
+}
+
+static void weigh_alone(pp_dealer *self, const pp_drawn *test) {
+    const pp_tally *tally = self->tally;
+    for (int64_t i = 0; i < tally->request_count; i++) {
+        const pp_request *run = &tally->requests[i];
+        double total = 0;
+        for (int64_t row = run->first, end = row + run->rows.rows; row < end;) {
+            double sum = 0;
+            for (int64_t pause = PP_MIN(row + PP_STRETCH, end); row < pause; row++)
+                sum += tally->weights[row] * passes(test, self->codes[row]);
+            total += sum;
+        }
+        self->sums[i * self->cells + test->cell] = total;
+    }
+}
+
+/* ---- Dealing ---- */
+
+static uint32_t below(uint64_t count, uint32_t bits) { return (uint32_t)(count * bits >> 32); }
+
+static pp_drawn draw_test(pp_kind kind, node_codes codes, uint32_t bits) {
+    pp_drawn test = {.low = codes.example, .high = codes.example, .highest = codes.highest};
+    if (kind == PP_CATEGORY) return test;
+    /* With NaN in the node, one more threshold splits it off alone. */
+    test.saw_missing = kind == PP_NUMBER_OR_MISSING && codes.lowest == 0;
+    uint32_t lowest = test.saw_missing ? codes.lowest_after_zero : codes.lowest;
+    test.high = lowest + below(codes.highest - lowest + test.saw_missing, bits);
+    test.low = test.saw_missing && (bits & 1 || test.high == codes.highest);
+    return test;
+}
+
+void pp_deal(pp_dealer *self, const pp_group *group) {
+    pp_tally *tally = self->tally;
+    self->group = group;
+    self->count = 0;
+    pp_tally_clear(tally);
+    for (int32_t i = 0; i < group->run_count; i++)
+        pp_tally_add(tally, group->runs[i].rows, (pp_destination){0});
+    pp_tally_gather(tally, self->weights);
+    if (tally->team->interrupted) return;
+    int64_t work = self->strips * tally->listed;
+    pp_team_run(tally->team, bound_strip, self, self->strips, work, PP_MAX_THREADS);
+
+    /* Fisher and Yates's shuffle, as far as it is needed. Constant features do not count. */
+    int64_t features = self->data->source.features, turn = 0, alone = self->stride, count = 0;
+    int64_t example =
+        below((uint64_t)tally->listed, (uint32_t)pp_draw(group->key, PP_DRAW_EXAMPLE));
+    for (; turn < features && count < self->wanted && !tally->team->interrupted; turn++) {
+        uint64_t bits = pp_draw(group->key, (uint64_t)(PP_DRAW_FEATURES + turn));
+        int64_t place = turn + below((uint64_t)(features - turn), (uint32_t)(bits >> 32));
+        int32_t index = self->deck[place], cell = self->cell_of[index];
+        self->deck[place] = self->deck[turn];
+        self->dealt[turn] = (int32_t)place;
+        const pp_feature *feature = &self->data->features[index];
+        if (feature->codes < 2) continue;
+        node_codes codes =
+            cell < 0 ? read_alone(self, index, example) : read_cell(self, (uint32_t)cell, example);
+        pp_drawn *test = &self->tests[count];
+        *test = draw_test(feature->kind, codes, (uint32_t)bits);
+        test->feature = index;
+        test->cell = cell;
+        bool varies = codes.lowest < codes.highest;
+        count += varies;
+        if (cell >= 0) {
+            pp_strip_tests *strip = &self->strip_tests[cell / PP_STRIP];
+            strip->low[cell % PP_STRIP] = (uint8_t)test->low;
+            strip->span[cell % PP_STRIP] = (uint8_t)(test->high - test->low);
+        } else {
+            if (tally->listed >= PP_STRETCH) pp_team_interrupted(tally->team);
+            if (!varies || !self->weighs) continue;
+            test->cell = (int32_t)alone++;
+            weigh_alone(self, test);
+        }
+    }
+    self->count = count;
+    self->used_cells = pp_round_up(alone, PP_LANES);
+    while (turn-- > 0) self->deck[self->dealt[turn]] = self->dealt[turn];
+    if (self->weighs)
+        pp_team_run(tally->team, weigh_strip, self, self->strips, 5 * work, PP_MAX_THREADS);
+}
+
+pp_code_range pp_range_of(pp_dealer *self, const pp_drawn *test) {
+    const pp_feature *feature = &self->data->features[test->feature];
+    if (!feature->ranked)
+        return (pp_code_range){feature->column, (uint8_t)test->low, (uint8_t)test->high};
+    list_codes(self, test->feature);
+    for (int64_t i = 0; i < self->tally->listed; i++)
+        self->sides[self->tally->rows[i]] = passes(test, self->codes[i]);
+    return (pp_code_range){self->sides, 1, 1};
+}
+
+void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_wide *wide, const double *weights,
+                    const pp_settings *settings, pp_arena *arena) {
+    const pp_dataset *data = tally->data;
+    int64_t features = data->source.features, beside = 0;
+    *self = (pp_dealer){
+        .data = data,
+        .tally = tally,
+        .wide = wide,
+        .weights = weights,
+        .wanted = pp_tried_features(data, settings),
+        .weighs = settings->random_tests,
+        .deck = PP_NEW(arena, features, int32_t),
+        .dealt = PP_NEW(arena, features, int32_t),
+        .cell_of = PP_NEW(arena, features, int32_t),
+    };
+    if (arena->failed) return;
+    bool tries_many = ALONE_COST * self->wanted >= features;
+    int64_t alone = 0;
+    for (int32_t index = 0; index < features; index++) {
+        const pp_feature *feature = &data->features[index];
+        bool in_strip = tries_many && !feature->ranked && feature->codes > 1;
+        self->deck[index] = index;
+        self->cell_of[index] = in_strip ? (int32_t)beside++ : -1;
+        alone += !in_strip && feature->codes > 1;
+    }
+    self->stride = pp_round_up(beside, PP_LANES);
+    self->strips = pp_pieces(beside, PP_STRIP);
+    self->cells = self->stride + pp_round_up(PP_MIN(alone, self->wanted), PP_LANES);
+    self->tests = PP_NEW(arena, self->wanted, pp_drawn);
+    self->bounds = PP_NEW(arena, self->strips, pp_strip_bounds);
+    self->strip_tests = PP_NEW(arena, self->strips, pp_strip_tests);
+    self->sums = PP_NEW(arena, self->weighs * data->classes * self->cells, double);
+    self->codes = PP_NEW(arena, alone ? data->rows : 0, uint32_t);
+    self->sides = PP_NEW(arena, data->wide_count ? pp_row_capacity(data) : 0, uint8_t);
+    if (arena->failed) return;
+    /* Cells that no test uses are computed too, and ignored. */
+    memset(self->strip_tests, 0, (size_t)self->strips * sizeof *self->strip_tests);
+    memset(self->sums, 0, (size_t)(self->weighs * data->classes * self->cells) * sizeof(double));
+    if (beside) lay_out_rows(self, self->stride);
+    if (beside && !data->side_by_side) arena->failed = true;
+}
