@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from platform_plugins.cli import options
+from platform_plugins.cli.repeating import repeating_command
 from platform_plugins.cli.terminal import print_table, score_text, show, tell, warn
 from platform_plugins.datasets import Catalogue, read_json, read_settings
 from platform_plugins.errors import InputError
@@ -17,6 +18,8 @@ from platform_plugins.wording import shown_all, suggestion
 
 if TYPE_CHECKING:
     from platform_plugins.harness.grid_files import GridEntry, GridInput
+
+GRID, RESULTS = Path("grid"), Path("results")
 
 
 @click.command(cls=options.SpacedCommand)
@@ -28,7 +31,7 @@ if TYPE_CHECKING:
 @options.json_option("--exclude", list[str], '["iris"]', "Data sets to skip")
 @options.design_options(short_s="--seeds")
 @click.option("--nested", type=click.IntRange(2), default=5, help="Inner folds.  [default: 5]")
-@click.option("--folder", type=Path, default="grid", metavar="FOLDER", show_default=True)
+@click.option("--folder", type=Path, default=GRID, metavar="FOLDER", show_default=True)
 @options.running_options
 def command(
     action: str,
@@ -46,10 +49,12 @@ def command(
 
     search, the default, reads grid_MODEL_input.json in the folder and writes
     grid_MODEL_output.json, which `run --hyper-file` takes. dump shows the input, and report
-    the output.
+    the output. The nested scores also go where compare finds them: to results, or to
+    --folder if that is another than grid.
     """
     from platform_plugins.cli.session import Session, summary
     from platform_plugins.harness.grid_files import GridInput, GridOutput
+    from platform_plugins.harness.reports import result_file
     from platform_plugins.harness.search import Search
 
     settings = read_settings(".")
@@ -74,15 +79,25 @@ def command(
         except InputError as error:
             session.fail(dataset.name, str(error))
         else:
-            session.experiment.add(dataset, design, [search])
+            session.experiment.add(dataset, [design], [search])
     if trials := session.run():
         output = GridOutput.of(
             trials, source, nested=nested, machine=settings.platform, drop_missing=data.drop_missing
         )
         if moved := output.save(source.output_path):
             tell(f"The earlier output had other settings, and is now {moved}")
+        design = trials[0].design
+        scores = result_file(
+            trials,
+            title=f"Nested search of {model.name}",
+            machine=settings.platform,
+            command=repeating_command(design, [model.name], reads_folder=True),
+            drop_missing=data.drop_missing,
+        )
+        output.complete(scores)
+        path = scores.save(RESULTS if folder == GRID else folder)
         _show_output(f"{model.name}: {summary(design)}, {nested} inner folds", output.results)
-        show(f"Saved {source.output_path}")
+        show(f"Saved {source.output_path}\nSaved {path}")
     session.close()
 
 

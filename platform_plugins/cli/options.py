@@ -129,16 +129,27 @@ class DesignChoice:
     """None, or no seeds, leaves the choice to `.env`."""
 
     discretize: bool | None
-    discretize_algo: str | None
+    discretize_algo: str | tuple[str, ...] | None
     stratified: bool | None
     n_folds: int | None
     seeds: tuple[int, ...]
     score: str | None
     smooth_strat: str | None
 
+    def designs(self, settings: Settings) -> list[Design]:
+        """One for each discretizer, of a command that takes several. They share their folds."""
+        algorithms = list(dict.fromkeys(self.discretize_algo or [settings.discretize_algo]))
+        if len(algorithms) > 1 and self.discretize is False:
+            raise click.UsageError("several discretizers cannot go with --no-discretize")
+        discretize = len(algorithms) > 1 or self.discretize
+        design = dataclasses.replace(self, discretize=discretize).design(settings)
+        return [dataclasses.replace(design, discretizer=name) for name in algorithms]
+
     def design(self, settings: Settings) -> Design:
         given = {key: value for key, value in vars(self).items() if value not in (None, ())}
         chosen = dataclasses.replace(settings, **given)
+        if self.discretize_algo and self.discretize is None and not chosen.discretize:
+            warn("--discretize-algo has no effect without --discretize")
         # A drawn seed is recorded like any other, so that the run can be repeated.
         seeds = tuple(secrets.randbits(31) if s == UNSEEDED else s for s in chosen.seeds)
         if len(set(seeds)) < len(seeds):
@@ -154,7 +165,7 @@ class DesignChoice:
         )
 
 
-def design_options(short_s: str = "--score") -> Decorator:
+def design_options(short_s: str = "--score", sweep: bool = False) -> Decorator:
     """`-s` stands for `--score` in `b_main`, but for `--seeds` in `b_grid`."""
 
     def names(option: str) -> list[str]:
@@ -169,7 +180,8 @@ def design_options(short_s: str = "--score") -> Decorator:
         click.option(
             "--discretize-algo",
             type=click.Choice(list(DISCRETIZERS), case_sensitive=False),
-            metavar="NAME",
+            multiple=sweep,
+            metavar="NAME..." if sweep else "NAME",
             help="mdlp, mdlp3 to mdlp5, pkisqrt, pkilog, bin3u to bin10u, or bin3q to bin10q.",
         ),
         click.option(

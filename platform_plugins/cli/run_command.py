@@ -3,31 +3,33 @@
 from __future__ import annotations
 
 import json
-import shlex
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from platform_plugins.cli import options
+from platform_plugins.cli.repeating import repeating_command
 from platform_plugins.cli.terminal import print_table, score_text, show, warn
 from platform_plugins.datasets import Catalogue, read_settings
-from platform_plugins.harness.design import Design
+from platform_plugins.harness.scores import SCORES
 from platform_plugins.wording import printable
 
 if TYPE_CHECKING:
     from platform_plugins.harness.experiment import Trial
+    from platform_plugins.harness.results import DatasetResult
 
 GRAPHS = Path("graphs")
 FOLD_FILES = Path("datasets_experiment")
+_FLATTERY = 0.01  # the least gain from copies that is shown
 
 
 @click.command(cls=options.SpacedCommand)
 @click.option("-m", "--model", "models", multiple=True, help="A model; repeat it for several.")
 @options.datasets_options
-@options.design_options()
+@options.design_options(sweep=True)
 @options.hyperparameters_option
 @options.hyper_file_option
 @click.option("--hyper-best/--no-hyper-best", help="Use those of b_best's file in the folder.")
@@ -70,7 +72,9 @@ def command(
     if sum(map(bool, (hyperparameters, hyper_file, hyper_best))) > 1:
         raise click.UsageError("give only one of --hyperparameters, --hyper-file and --hyper-best")
     settings = read_settings(".")
-    catalogue, design = Catalogue(".", settings), choice.design(settings)
+    catalogue, designs = Catalogue(".", settings), choice.designs(settings)
+    if generate_fold_files and len(designs) > 1:
+        raise click.UsageError("fold files are not named by discretizer, so give only one")
     names = data.names(catalogue)
     session = Session(running, folder if save else None)
     chosen = share_out(
@@ -78,89 +82,82 @@ def command(
     )
     tunings = [Tuning.from_hyper_file(hyper_file)] if hyper_file else []
     if hyper_best:
-        tunings = [Tuning.from_best_results(folder, design.score, model) for model in chosen]
+        tunings = [Tuning.from_best_results(folder, designs[0].score, model) for model in chosen]
 
-    for dataset in session.datasets(catalogue, names, data, design):
+    for dataset in session.datasets(catalogue, names, data, designs[0]):
         tuned = chosen
         for tuning in tunings:
             tuned = tuning.apply(dataset.name, tuned, warn)
-        session.experiment.add(
-            dataset, design, [Evaluation(model, train_score, graph) for model in tuned]
-        )
+        jobs = [Evaluation(model, train_score, graph) for model in tuned]
+        session.experiment.add(dataset, designs, jobs)
     trials = session.run()
-    by_model = [
-        own for model in chosen if (own := [t for t in trials if t.job.model.name == model.name])
-    ]
 
-    # Files first: a closed pipe must not cost the results.
-    paths = []
-    for own in by_model:
-        results = reports.result_file(
+    paths, results, model_names = [], {}, [model.name for model in chosen]
+    for own in _grouped(trials, lambda trial: (trial.job.model.name, trial.design.discretizer)):
+        file = reports.result_file(
             own,
             title=printable(title),
             machine=settings.platform,
-            command=_command_line(design, [model.name for model in chosen]),
+            command=repeating_command(own[0].design, model_names, reads_folder=hyper_best),
             drop_missing=data.drop_missing,
         )
+        results.update(zip(own, file.results, strict=True))
         if save:
-            paths.append(results.save(folder))
-        reports.save_graphs(results, paths[-1].name if save else results.new_name(), GRAPHS)
+            paths.append(file.save(folder))
+        reports.save_graphs(file, paths[-1].name if save else file.new_name(), GRAPHS)
     if generate_fold_files:
-        for dataset in dict.fromkeys(trial.dataset for trial in trials):
+        for dataset, design in {trial.dataset: trial.design for trial in trials}.items():
             reports.save_folds(dataset, design, FOLD_FILES)
 
     if trials:
-        _show_results(f"{title}: {summary(design)}" if title else summary(design), trials)
-    for own in by_model:
+        settled = summary(*(design.suited_to(trials[0].dataset) for design in designs))
+        _show_results(f"{title}: {settled}" if title else settled, {t: results[t] for t in trials})
+    for own in _grouped(trials, lambda trial: trial.job.model.name):
         _show_hyperparameters(own)
     for trial in trials:
-        _show_warnings(trial)
+        _show_warnings(trial, results[trial])
     for path in paths:
         show(f"Saved {path}")
     session.close()
 
 
-def _command_line(design: Design, models: Sequence[str]) -> str:
-    """This command with the defaults spelled out, so that it does not depend on `.env`'s."""
-    given = click.get_current_context().params
-    words = ["platform-plugins", "run"]
-    for model in models:
-        words += ["-m", model]
-    for name in ("dataset", "datasets"):
-        for dataset in given[name]:
-            words += [f"--{name}", dataset]
-    for name in ("datasets_file", "target", "hyperparameters", "hyper_file"):
-        if value := given[name]:
-            text = json.dumps(value) if isinstance(value, dict) else str(value)
-            words += [f"--{name.replace('_', '-')}", text]
-    if given["hyper_best"]:
-        words += ["--hyper-best", "--folder", str(given["folder"])]
-    if given["drop_missing"]:
-        words.append("--drop-missing")
-    if design.discretize:
-        words += ["--discretize", "--discretize-algo", design.discretizer]
-    else:
-        words.append("--no-discretize")
-    words += ["--stratified" if design.stratified else "--no-stratified", "-f", str(design.folds)]
-    words += ["--seeds", *map(str, design.seeds), "-s", design.score]
-    return printable(shlex.join([*words, "--smooth-strat", design.smoothing.name]))
+def _grouped(trials: Sequence[Trial], key: Callable[[Trial], Hashable]) -> list[list[Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        groups[key(trial)].append(trial)
+    return list(groups.values())
 
 
-def _show_results(title: str, trials: Sequence[Trial]) -> None:
-    from platform_plugins.harness.reports import dataset_result
-
+def _show_results(title: str, results: Mapping[Trial, DatasetResult]) -> None:
     rows = [
-        [
-            result.dataset,
-            *(f"{size:,}" for size in (result.samples, result.features, result.classes)),
-            trial.job.model.name,
-            score_text(result.score, result.score_std),
-            f"{result.time:.4f}",
-        ]
-        for trial, result in zip(trials, map(dataset_result, trials), strict=True)
+        {
+            "Data set": result.dataset,
+            "Rows": f"{result.samples:,}",
+            "Features": f"{result.features:,}",
+            "Classes": f"{result.classes:,}",
+            "Model": trial.job.model.name,
+            "Discretizer": trial.design.discretizer if trial.is_swept else "",
+            "Score": score_text(result.score, result.score_std),
+            "Without copies": _unflattered(trial, result),
+            "Guessing": score_text(result.baseline_score, None),
+            "Seconds": f"{result.time:.4f}",
+        }
+        for trial, result in results.items()
     ]
-    headings = ["Data set", "Rows", "Features", "Classes", "Model", "Score", "Seconds"]
-    print_table(title, headings, rows, numeric={1, 2, 3, 5, 6})
+    headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+    texts = ("Data set", "Model", "Discretizer")
+    numeric = [position for position, heading in enumerate(headings) if heading not in texts]
+    print_table(title, headings, ([row[heading] for heading in headings] for row in rows), numeric)
+
+
+def _unflattered(trial: Trial, result: DatasetResult) -> str:
+    """The score of the test rows that have no copy in training, if the others raise it."""
+    if not result.copies or result.score is None:
+        return ""
+    if (without := result.copies.score_without) is None:
+        return "no rows"
+    sign = -1 if SCORES[trial.design.score].lower_is_better else 1
+    return score_text(without, None) if sign * (result.score - without) >= _FLATTERY else ""
 
 
 def _show_hyperparameters(trials: Sequence[Trial]) -> None:
@@ -172,9 +169,19 @@ def _show_hyperparameters(trials: Sequence[Trial]) -> None:
     for name, values in given.items():
         if values:
             show(f"{name}: {json.dumps(values)}")
+    if model.tuning == "test-rows":
+        warn(
+            f"the hyperparameters of {model.name} were chosen on the rows that test them, which"
+            " flatters its scores; quote those of grid"
+        )
 
 
-def _show_warnings(trial: Trial) -> None:
+def _show_warnings(trial: Trial, result: DatasetResult) -> None:
+    if result.copies and _unflattered(trial, result):
+        warn(
+            f"{trial.name}: {result.copies.share:.1%} of the test rows have a copy among the"
+            ' training rows; "Without copies" scores the others'
+        )
     folds = trial.results()
     remarks = Counter(note for fold in folds if fold.warned for note in fold.notes)
     if undefined := sum(fold.test.score is None for fold in folds):

@@ -16,12 +16,11 @@ from platform_plugins.errors import InputError
 from platform_plugins.harness.checkpoints import Checkpoints
 from platform_plugins.harness.cluster import run_on_cluster
 from platform_plugins.harness.configured import ConfiguredModel
-from platform_plugins.harness.design import Design
+from platform_plugins.harness.design import ALL_ROWS, Design
 from platform_plugins.harness.experiment import Experiment, Trial
-from platform_plugins.harness.folds import partition
 from platform_plugins.harness.tasks import PLUGIN_FAILURES, Runner, describe
 from platform_plugins.harness.workers import run_locally
-from platform_plugins.wording import printable
+from platform_plugins.wording import listed, printable, shown
 
 
 class Session:
@@ -54,11 +53,11 @@ class Session:
                 dataset = replace(dataset, name=printable(dataset.name))  # JSON must hold it
                 if sources.setdefault(dataset.name, name) != name:
                     raise InputError(f"{sources[dataset.name]} has the same name; rename one")
-                partition(dataset.y, design.folds, design.seeds[0], design.stratified)
+                design.partition(dataset, ALL_ROWS, design.seeds[0])
             except (InputError, OSError, MemoryError) as error:
                 self.fail(name, explained(error))
                 continue
-            for note in dataset.notes:
+            for note in (*dataset.notes, *_notes_on_folds(dataset, design)):
                 tell(f"Note: {dataset.name}: {note}")
             yield dataset
 
@@ -103,8 +102,18 @@ class Session:
         return partial(run_locally, cores=self._running.jobs)
 
 
-def summary(design: Design) -> str:
+def _notes_on_folds(dataset: Dataset, design: Design) -> Iterator[str]:
+    if dataset.order_column is not None:
+        seeds = "; as no seed changes them, they run once" if len(design.seeds) > 1 else ""
+        yield f"each fold trains on the rows before its own by {shown(dataset.order_column)}{seeds}"
+    if dataset.group_column is not None:
+        yield f"no fold trains and tests on the same {shown(dataset.group_column)}"
+
+
+def summary(*designs: Design) -> str:
+    """Of designs that differ only in their discretizers."""
+    design, discretizers = designs[0], listed(design.discretizer for design in designs)
     folds = f"{design.folds} {'stratified ' if design.stratified else ''}folds"
     seeds = f"seed{'s' * (len(design.seeds) > 1)} {' '.join(map(str, design.seeds))}"
-    coding = f"discretized by {design.discretizer}" if design.discretize else "not discretized"
+    coding = f"discretized by {discretizers}" if design.discretize else "not discretized"
     return f"{design.score}, {folds}, {seeds}, {coding}"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from platform_plugins.arrays import Numbers
 from platform_plugins.core.describing import Names
 from platform_plugins.core.forest import Test
-from platform_plugins.core.mdlp import Singles
 from platform_plugins.datasets import Dataset
 from platform_plugins.harness.design import Design, Fold
 from platform_plugins.harness.discretizers import DISCRETIZERS
@@ -18,7 +18,7 @@ from platform_plugins.harness.discretizers import DISCRETIZERS
 class FoldNames(Names):
     """Knows what discretizing does: bins are intervals, and missing is each feature's last code."""
 
-    thresholds: Mapping[str, Singles] = field(default_factory=dict)
+    thresholds: Mapping[str, Numbers] = field(default_factory=dict)
     cut_joins_lower_bin: bool = False
     complete: Container[int] = ()  # the features that are never missing
 
@@ -62,7 +62,8 @@ class FoldNames(Names):
         above, below, under = ">=", "<=", "<"
         if self.cut_joins_lower_bin:
             cuts, above, below, under = np.nextafter(cuts, np.float32(-np.inf)), ">", "<", "<="
-        ends = [f"{cut:.7g}" for cut in cuts[max(code - 1, 0) : code + 1].tolist()]
+        digits = 7 if cuts.dtype == np.float32 else 15
+        ends = [f"{cut:.{digits}g}" for cut in cuts[max(code - 1, 0) : code + 1].tolist()]
         if code == 0:
             return f"{feature} {under} {ends[0]}"
         if code == len(cuts):

@@ -11,6 +11,7 @@ import msgspec
 
 from platform_plugins import registry
 from platform_plugins.errors import InputError
+from platform_plugins.harness.results import TuningKind
 from platform_plugins.interfaces import Classifier
 from platform_plugins.version import VERSION
 
@@ -24,6 +25,7 @@ class ConfiguredModel:
     modules: tuple[str, ...]  # of the plugin, and of the model's class
     given: Hyperparameters
     effective: Hyperparameters  # every valid one, as JSON values
+    tuning: TuningKind | None = None  # where the given ones come from
 
     @classmethod
     def with_defaults(cls, name: str) -> Self:
@@ -35,6 +37,10 @@ class ConfiguredModel:
     @property
     def platform_name(self) -> str:
         return registry.PREFIX + self.name
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.platform_name, self.name
 
     @property
     def version(self) -> str:
@@ -59,7 +65,7 @@ class ConfiguredModel:
 
     def find_file(self, folder: Path, pattern: str) -> Path:
         """The file that `pattern` names for this model, with the platform's prefix or without."""
-        paths = [folder / pattern.format(name) for name in (self.platform_name, self.name)]
+        paths = [folder / pattern.format(name) for name in self.names]
         for path in paths:
             if path.exists():
                 return path

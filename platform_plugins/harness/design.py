@@ -1,20 +1,26 @@
 """How an experiment splits and discretizes a data set, and the folds that result."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Labels, Numbers
-from platform_plugins.core.mdlp import Singles, assign_bins
+from platform_plugins.core.copies import copy_groups
 from platform_plugins.datasets import Dataset
-from platform_plugins.errors import InputError
-from platform_plugins.harness.discretizers import DISCRETIZERS, LARGEST_VALUE, Discretizer
-from platform_plugins.harness.folds import Rows, partition
+from platform_plugins.harness.discretizers import DISCRETIZERS, Discretizer, bins_of, fits_float32
+from platform_plugins.harness.folds import Partition, Rows, partition
 from platform_plugins.interfaces import Bins, Classifier, Smoothing
 
+T = TypeVar("T")
+
 UNSEEDED = -1  # the seed that asks for a drawn one
+ALL_ROWS = slice(None)
 
 
 @dataclass(frozen=True)
@@ -36,15 +42,26 @@ class Part:
 class Fold:
     train: Part
     test: Part
-    features: list[str]
-    class_name: str
+    dataset: Dataset
     states: dict[str, list[int]]
     smoothing: Smoothing
-    thresholds: dict[str, Singles]  # of each discretized feature: the least value of bins 1, 2, ...
+    thresholds: dict[str, Numbers]  # of each discretized feature: the least value of bins 1, 2, ...
+
+    @property
+    def features(self) -> list[str]:
+        return self.dataset.features
+
+    @cached_property
+    def is_copied(self) -> NDArray[np.bool_]:
+        """For each test row, whether a training row had the same features before discretizing."""
+        groups = _copy_groups(self.dataset)
+        return np.isin(groups[self.test.rows], groups[self.train.rows], kind="table")
 
     def fit(self, model: Classifier) -> Classifier:
         X, y = self.train.X, self.train.y
-        model.fit(X, y, self.features, self.class_name, self.states, self.smoothing)
+        if hasattr(model, "setRowStructure"):
+            model.setRowStructure(*_structure(self.dataset, self.train.rows))
+        model.fit(X, y, self.features, self.dataset.class_name, self.states, self.smoothing)
         return model
 
     def inner(self, train: Rows, test: Rows) -> "Fold":
@@ -68,38 +85,50 @@ class Design:
         """Each fold's seed and number, in the order of result files."""
         return [(seed, number) for seed in self.seeds for number in range(self.folds)]
 
+    def suited_to(self, dataset: Dataset) -> "Design":
+        """Time alone decides ordered folds, and more seeds would only count them again."""
+        if dataset.order is None:
+            return self
+        return replace(self, stratified=False, seeds=self.seeds[:1])
+
+    def partition(self, dataset: Dataset, rows: Rows | slice, seed: int) -> Partition:
+        """The folds of these rows, as positions among them."""
+        y = dataset.platform_y()[rows]
+        return partition(y, self.folds, seed, self.stratified, *_structure(dataset, rows))
+
     def fold(self, dataset: Dataset, seed: int, number: int) -> Fold:
-        folds = partition(dataset.y, self.folds, seed, self.stratified)
+        folds = self.partition(dataset, ALL_ROWS, seed)
         return self.prepare(dataset, folds.train(number), folds.test(number))
 
     def prepare(self, dataset: Dataset, train: Rows, test: Rows) -> Fold:
         """These rows as a model gets them. A discretizer learns from the training rows alone."""
         X: Numbers = dataset.X
-        states, thresholds = dataset.states(), dict[str, Singles]()
+        states, thresholds = dataset.states(), dict[str, Numbers]()
         if self.discretize:
             X, states, thresholds = _discretized(dataset, train, DISCRETIZERS[self.discretizer])
         training, testing = (Part(X.take(rows, 1), dataset.y[rows], rows) for rows in (train, test))
-        return Fold(
-            training,
-            testing,
-            dataset.features,
-            dataset.class_name,
-            states,
-            self.smoothing,
-            thresholds,
-        )
+        return Fold(training, testing, dataset, states, self.smoothing, thresholds)
+
+
+def _structure(dataset: Dataset, rows: Rows | slice) -> tuple[Numbers | None, Numbers | None]:
+    """These rows' groups and times."""
+    groups, times = (None if of is None else of[rows] for of in (dataset.groups, dataset.order))
+    return groups, times
 
 
 def _discretized(
     dataset: Dataset, train: Rows, discretizer: Discretizer
-) -> tuple[Numbers, dict[str, list[int]], dict[str, Singles]]:
+) -> tuple[Numbers, dict[str, list[int]], dict[str, Numbers]]:
     """Every row's codes, the states and the thresholds. Missing is a feature's last code."""
     states, codes = dataset.states(), np.empty(dataset.X.shape, np.int32)
     numeric = np.array([not states[name] for name in dataset.features])
-    values = _single_precision(dataset, numeric)
-    found = discretizer.thresholds(values.take(train, axis=1), dataset.y[train])
-    codes[numeric] = assign_bins(values, found)
-    thresholds = dict(zip(compress(dataset.features, numeric), found, strict=True))
+    single, thresholds = _fits_float32(dataset), dict[str, Numbers]()
+    for chosen, precision in [(numeric & single, np.float32), (numeric & ~single, np.float64)]:
+        if chosen.any():
+            values = dataset.X.compress(chosen, axis=0).astype(precision, copy=False)
+            found = discretizer.thresholds(values.take(train, axis=1), dataset.y[train])
+            codes[chosen] = bins_of(values, found)
+            thresholds.update(zip(compress(dataset.features, chosen), found, strict=True))
     for name, column, coded in zip(dataset.features, dataset.X, codes, strict=True):
         missing = np.isnan(column)
         if name in thresholds:
@@ -111,12 +140,16 @@ def _discretized(
     return codes, states, thresholds
 
 
-def _single_precision(dataset: Dataset, chosen: NDArray[np.bool_]) -> Singles:
-    too_large = (dataset.X > LARGEST_VALUE) | (dataset.X < -LARGEST_VALUE)
-    if too_large.any():
-        feature, row = np.argwhere(too_large)[0]
-        raise InputError(
-            f"feature {dataset.features[feature]!r} holds {dataset.X[feature, row]}, too large for"
-            " the discretizers' float32; rescale it, or use --no-discretize"
-        )
-    return dataset.X.astype(np.float32).compress(chosen, axis=0)
+def _once_for_all_folds(compute: Callable[[Dataset], T]) -> Callable[[Dataset], T]:
+    known: WeakKeyDictionary[Dataset, T] = WeakKeyDictionary()
+    return lambda data: known[data] if data in known else known.setdefault(data, compute(data))
+
+
+@_once_for_all_folds
+def _fits_float32(dataset: Dataset) -> NDArray[np.bool_]:
+    return np.array(list(map(fits_float32, dataset.X)))
+
+
+@_once_for_all_folds
+def _copy_groups(dataset: Dataset) -> Labels:
+    return copy_groups(dataset.X)

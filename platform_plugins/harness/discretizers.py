@@ -1,4 +1,7 @@
-"""The platform's discretizers. The arithmetic is its own, in float32, so the cuts are too."""
+"""The platform's discretizers. On float32 columns the arithmetic is its own, so the cuts are too.
+
+Float64 columns are cut by the same rules, and keep their precision.
+"""
 
 import math
 from bisect import bisect_right
@@ -8,24 +11,24 @@ from functools import partial
 
 import numpy as np
 
-from platform_plugins.arrays import Labels
-from platform_plugins.core.mdlp import Singles, mdlp_cuts
+from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.core.mdlp import assign_bins, mdlp_cuts
 from platform_plugins.errors import InputError
 
-LARGEST_VALUE = float(np.finfo(np.float32).max) / 2  # so that sums and differences stay finite
 _FEWEST_BINS = 3
-_UPWARDS = np.array(np.inf, np.float32)
+_SINGLE = np.finfo(np.float32)
+_LARGEST_DOUBLE = np.finfo(np.float64).max / 4  # so that sums and differences stay finite
 
 
 @dataclass(frozen=True)
 class Discretizer:
     """`find_cuts(columns, y)` gives the inner cuts of each training column, ignoring NaN."""
 
-    find_cuts: Callable[[Singles, Labels], list[Singles]]
+    find_cuts: Callable[[Numbers, Labels], list[Numbers]]
     fewest_rows: int = 1
     cut_joins_lower_bin: bool = False
 
-    def thresholds(self, columns: Singles, y: Labels) -> list[Singles]:
+    def thresholds(self, columns: Numbers, y: Labels) -> list[Numbers]:
         """For each column, the least value of each bin after the first."""
         if len(columns) and len(y) < self.fewest_rows:
             raise InputError(
@@ -33,11 +36,47 @@ class Discretizer:
             )
         found = self.find_cuts(columns, y)
         if self.cut_joins_lower_bin:
-            return [np.nextafter(cuts, _UPWARDS) for cuts in found]
+            return [np.nextafter(cuts, np.full_like(cuts, np.inf)) for cuts in found]
         return [_as_bisected(cuts) for cuts in found]
 
 
-def _as_bisected(cuts: Singles) -> Singles:
+def fits_float32(values: Floats) -> bool:
+    """Whether float32 holds these values exactly, as in a workspace, or with room between them."""
+    if (np.abs(values) > _SINGLE.max / 2).any():
+        return False
+    if np.array_equal(values, values.astype(np.float32), equal_nan=True):
+        return True
+    distinct = np.unique(values)
+    return not (np.diff(distinct) < 4 * _SINGLE.eps * np.abs(distinct[1:]) + _SINGLE.tiny).any()
+
+
+def bins_of(columns: Numbers, thresholds: list[Numbers]) -> Numbers:
+    """How many of its column's thresholds each value reaches. NaN gets the bin after."""
+    if columns.dtype == np.float32:
+        return assign_bins(columns, thresholds)
+    pairs = zip(columns, thresholds, strict=True)
+    return np.array(
+        [cuts.searchsorted(values, "right") + np.isnan(values) for values, cuts in pairs]
+    )
+
+
+def _entropy_cuts(columns: Numbers, y: Labels, max_cuts: int | None = None) -> list[Numbers]:
+    if columns.dtype == np.float32:
+        return mdlp_cuts(columns, y, max_cuts)
+    found = []
+    for values in columns:  # only the values' order matters, so their ranks can stand in
+        distinct, ranks = np.unique(_bounded(values), return_inverse=True)
+        stand_ins = np.where(np.isnan(values), np.nan, ranks).astype(np.float32)
+        [cuts] = mdlp_cuts(stand_ins[None], y, max_cuts)
+        found.append(np.interp(cuts, np.arange(len(distinct)), distinct))
+    return found
+
+
+def _bounded(values: Numbers) -> Numbers:
+    return values if values.dtype == np.float32 else values.clip(-_LARGEST_DOUBLE, _LARGEST_DOUBLE)
+
+
+def _as_bisected(cuts: Numbers) -> Numbers:
     """Rounding can leave quantiles out of order, and the platform bisects them all the same.
 
     These ascending thresholds give the bins that its bisection does.
@@ -47,20 +86,21 @@ def _as_bisected(cuts: Singles) -> Singles:
     return ascending.repeat(np.diff(bins))
 
 
-def _unsupervised(find_cuts: Callable[[Singles], Singles], fewest_rows: int) -> Discretizer:
-    """`find_cuts` takes the values of one column, without its NaNs."""
+def _unsupervised(find_cuts: Callable[[Numbers], Numbers], fewest_rows: int) -> Discretizer:
+    """`find_cuts` takes the finite values of one column."""
     return Discretizer(
-        lambda columns, y: [find_cuts(values[~np.isnan(values)]) for values in columns], fewest_rows
+        lambda columns, y: [find_cuts(_bounded(values[np.isfinite(values)])) for values in columns],
+        fewest_rows,
     )
 
 
-def _uniform_cuts(present: Singles, bins: int) -> Singles:
+def _uniform_cuts(present: Numbers, bins: int) -> Numbers:
     if len(present) == 0 or present.min() == present.max():
         return present[:0]
     return _edges(present.min(), present.max(), bins)[1:-1]
 
 
-def _quantile_cuts(values: Singles, bins: int) -> Singles:
+def _quantile_cuts(values: Numbers, bins: int) -> Numbers:
     present = np.sort(values)
     if len(present) == 0 or present[0] == present[-1]:
         return present[:0]
@@ -74,21 +114,23 @@ def _quantile_cuts(values: Singles, bins: int) -> Singles:
         percents.astype(np.float64) / 100 - lower, upper - lower, fraction, where=upper > lower
     )
     cuts = present[below] + (present[below + 1] - present[below]) * fraction.astype(np.float32)
-    unrepeated: Singles = cuts[np.append(True, cuts[1:] != cuts[:-1])]
+    unrepeated: Numbers = cuts[np.append(True, cuts[1:] != cuts[:-1])]
     return unrepeated[1:-1]
 
 
-def _proportional_cuts(values: Singles, growth: Callable[[int], float]) -> Singles:
+def _proportional_cuts(values: Numbers, growth: Callable[[int], float]) -> Numbers:
     return _quantile_cuts(values, max(_FEWEST_BINS, int(growth(len(values) or 1))))
 
 
-def _edges(first: np.float32, last: np.float32, bins: int) -> Singles:
-    return first + (last - first) / np.float32(bins) * np.arange(bins + 1, dtype=np.float32)
+def _edges(first: np.floating, last: np.floating, bins: int) -> Numbers:
+    steps = np.arange(bins + 1, dtype=first.dtype)
+    edges: Numbers = first + (last - first) / steps[-1] * steps
+    return edges
 
 
 DISCRETIZERS = {
-    "mdlp": Discretizer(mdlp_cuts, cut_joins_lower_bin=True),
-    **{f"mdlp{n}": Discretizer(partial(mdlp_cuts, max_cuts=n), n) for n in (3, 4, 5)},
+    "mdlp": Discretizer(_entropy_cuts, cut_joins_lower_bin=True),
+    **{f"mdlp{n}": Discretizer(partial(_entropy_cuts, max_cuts=n), n) for n in (3, 4, 5)},
     "pkisqrt": _unsupervised(partial(_proportional_cuts, growth=math.sqrt), _FEWEST_BINS),
     "pkilog": _unsupervised(partial(_proportional_cuts, growth=math.log), _FEWEST_BINS),
     **{f"bin{n}u": _unsupervised(partial(_uniform_cuts, bins=n), n) for n in range(3, 11)},

@@ -1,10 +1,13 @@
 """Fitting and scoring one model on one fold."""
 
 import math
+import pickle
+from contextlib import suppress
 from dataclasses import dataclass
 from time import perf_counter
 
 import msgspec
+import numpy as np
 
 from platform_plugins.arrays import Floats, as_probabilities
 from platform_plugins.harness.configured import ConfiguredModel
@@ -28,6 +31,11 @@ class FoldResult(msgspec.Struct):
     notes: list[str]
     warned: bool
     graph: str | None
+    predict_time: float
+    model_bytes: int | None
+    baseline: float | None
+    copied_rows: int  # of the test rows
+    score_without_copies: float | None
     inner_scores: list[float] = []  # in a grid search, of each combination
 
 
@@ -44,11 +52,17 @@ class Evaluation:
         started = perf_counter()
         fold.fit(model)
         fitted = perf_counter()
-        test = _scored(model, fold.test, design.score)
+        predictions = _predictions(model, fold.test)
+        predicted = perf_counter()
+        test = _scored(predictions, design)
         tested = perf_counter()
+        copied_rows, score_without_copies = int(fold.is_copied.sum()), test.score
+        if copied_rows:
+            others = fold.test.take(np.flatnonzero(~fold.is_copied))
+            score_without_copies = _score(_predictions(model, others), design)
         counts = model.getNumberOfNodes(), model.getNumberOfEdges(), model.getNumberOfStates()
         return FoldResult(
-            train=_scored(model, fold.train, design.score) if self.score_training else None,
+            train=_scored(_predictions(model, fold.train), design) if self.score_training else None,
             test=test,
             train_time=fitted - started,
             test_time=tested - fitted,
@@ -56,15 +70,43 @@ class Evaluation:
             notes=list(map(str, model.getNotes())),
             warned=model.getStatus() != Status.NORMAL,
             graph="".join(f"{line}\n" for line in model.graph()) if self.draw else None,
+            predict_time=predicted - fitted,
+            model_bytes=_pickled_size(model),
+            baseline=_score(_guesses(fold), design),
+            copied_rows=copied_rows,
+            score_without_copies=score_without_copies,
         )
 
 
-def _scored(model: Classifier, part: Part, score_name: str) -> Scored:
+def _predictions(model: Classifier, part: Part) -> Predictions:
     classes = model.getClassNumStates()
 
     def answer(rows: slice) -> Floats:
         return as_probabilities(model.predict_proba(part.X[:, rows]), len(part.y[rows]), classes)
 
-    predictions = Predictions(part.y, classes, answer)
-    score = SCORES[score_name].of(predictions)
-    return Scored(None if math.isnan(score) else score, predictions.confusion_cells())
+    return Predictions(part.y, classes, answer)
+
+
+def _guesses(fold: Fold) -> Predictions:
+    """The training rows' class shares for every test row, which predict the commonest class."""
+    y, classes = fold.test.y, len(fold.dataset.labels)
+    shares = np.bincount(fold.train.y, minlength=classes) / len(fold.train.y)
+    return Predictions(y, classes, np.broadcast_to(shares, (len(y), classes)).__getitem__)
+
+
+def _score(predictions: Predictions, design: Design) -> float | None:
+    score = SCORES[design.score].of(predictions) if len(predictions.y) else math.nan
+    return None if math.isnan(score) else score
+
+
+def _scored(predictions: Predictions, design: Design) -> Scored:
+    return Scored(_score(predictions, design), predictions.confusion_cells())
+
+
+def _pickled_size(model: Classifier) -> int | None:
+    """The one measure of size that models of every library have."""
+    arrays: list[pickle.PickleBuffer] = []  # which are not copied
+    with suppress(Exception):  # a plugin need not be picklable
+        rest = pickle.dumps(model, protocol=5, buffer_callback=arrays.append)
+        return len(rest) + sum(memoryview(array).nbytes for array in arrays)
+    return None

@@ -12,7 +12,7 @@ from platform_plugins.harness.evaluation import FoldResult
 from platform_plugins.harness.tasks import Answer, Job, Runner, Task, Work
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """One job on one data set, and what has come of it so far."""
 
@@ -21,11 +21,13 @@ class Trial:
     job: Job
     design: Design
     key: str
+    is_swept: bool  # whether others differ from it only in their discretizers
     answers: dict[tuple[int, int], Answer] = field(default_factory=dict)  # by seed and fold
 
     @property
     def name(self) -> str:
-        return f"{self.job.model.name} on {self.dataset.name}"
+        coding = f" with {self.design.discretizer}" if self.is_swept else ""
+        return f"{self.job.model.name} on {self.dataset.name}{coding}"
 
     def is_over(self) -> bool:
         return len(self.answers) == len(self.design.seeds) * self.design.folds
@@ -56,16 +58,18 @@ class Experiment:
     def trials(self) -> list[Trial]:
         return [trial for trials in self._sharing_folds for trial in trials]
 
-    def add(self, dataset: Dataset, design: Design, jobs: Sequence[Job]) -> None:
-        """Plan the jobs, taking over any folds that an interrupted run finished."""
-        digest, trials = data_digest(dataset), []
-        for job in jobs:
-            trial = Trial(dataset, digest, job, design, job_key(job, design, dataset, digest))
-            for split in design.splits():
-                if result := self.checkpoints.load(trial.key, *split):
-                    trial.answers[split] = result
-            trials.append(trial)
-        self._sharing_folds.append(trials)
+    def add(self, dataset: Dataset, designs: Sequence[Design], jobs: Sequence[Job]) -> None:
+        """Plan each job under each design, taking over the folds that an earlier run finished."""
+        digest = data_digest(dataset)
+        for design in (design.suited_to(dataset) for design in designs):
+            self._sharing_folds.append([])
+            for job in jobs:
+                key = job_key(job, design, dataset, digest)
+                trial = Trial(dataset, digest, job, design, key, is_swept=len(designs) > 1)
+                for split in design.splits():
+                    if result := self.checkpoints.load(key, *split):
+                        trial.answers[split] = result
+                self._sharing_folds[-1].append(trial)
 
     def run(self, runner: Runner, advance: Callable[[Trial], None]) -> None:
         """`advance` hears of every fold that a trial finishes."""

@@ -17,8 +17,8 @@ from platform_plugins.errors import InputError
 from platform_plugins.files import write_atomically
 from platform_plugins.harness.configured import ConfiguredModel, Hyperparameters
 from platform_plugins.harness.experiment import Trial
-from platform_plugins.harness.reports import mean_and_deviation
-from platform_plugins.harness.results import Grid
+from platform_plugins.harness.reports import mean_and_deviation, splitting_of
+from platform_plugins.harness.results import Grid, ResultFile, Splitting
 from platform_plugins.harness.search import first_best
 
 MAX_COMBINATIONS = 100_000
@@ -76,6 +76,7 @@ class GridEntry(msgspec.Struct, kw_only=True):
     score_std: float | None = None
     scores_test: list[float | None] = []
     chosen_by_fold: list[Hyperparameters] = []
+    splitting: Splitting | None = None
 
     @classmethod
     def of(cls, trial: Trial, source: GridInput) -> Self:
@@ -94,6 +95,7 @@ class GridEntry(msgspec.Struct, kw_only=True):
             score_std=score_std,
             scores_test=scores_test,
             chosen_by_fold=[combinations[first_best(f.inner_scores, score_name)] for f in folds],
+            splitting=splitting_of(trial.dataset),
         )
 
 
@@ -142,6 +144,14 @@ class GridOutput(msgspec.Struct, kw_only=True):
             drop_missing=drop_missing,
             results={trial.dataset.name: GridEntry.of(trial, source) for trial in trials},
         )
+
+    def complete(self, scores: ResultFile) -> None:
+        """Give the result file of the same search what it chose."""
+        for result in scores.results:
+            entry = self.results[result.dataset]
+            result.hyperparameters = result.hyperparameters | (entry.hyperparameters or {})
+            result.tuning, result.grid = "nested", entry.grid
+            result.chosen_by_fold = entry.chosen_by_fold
 
     def save(self, path: Path) -> Path | None:
         """Add these data sets to the file's. A file of other settings is moved: returns where."""

@@ -1,7 +1,7 @@
 """Where hyperparameters come from, and which of several models each one is meant for."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,8 @@ import msgspec
 from platform_plugins.datasets import read_json
 from platform_plugins.errors import InputError
 from platform_plugins.harness.configured import ConfiguredModel, Hyperparameters
+from platform_plugins.harness.results import TuningKind
+from platform_plugins.harness.scores import SCORES
 
 
 class _Entry(msgspec.Struct):
@@ -19,6 +21,7 @@ class _Entry(msgspec.Struct):
 class _HyperFile(msgspec.Struct):
     results: dict[str, _Entry]
     model: str = ""  # grid output names the model that it tuned
+    nested: Any = None  # only grid output has this, and every row had a part in its choice
 
 
 class _BestResult(msgspec.Struct, array_like=True):
@@ -28,7 +31,7 @@ class _BestResult(msgspec.Struct, array_like=True):
 
 def share_out(given: Mapping[str, Any], models: Sequence[ConfiguredModel]) -> list[ConfiguredModel]:
     """Give a hyperparameter to each model that has it, and an object under a name to that model."""
-    names = {name for model in models for name in (model.name, model.platform_name)}
+    names = {name for model in models for name in model.names}
     for key, value in given.items():
         if key in names and not isinstance(value, dict):
             raise InputError(f"the hyperparameters under {key!r} must be a JSON object")
@@ -51,31 +54,43 @@ class Tuning:
 
     path: Path
     by_dataset: dict[str, Hyperparameters | None]
+    kind: TuningKind
     model: str = ""  # if this is one of the models that run, the others keep their values
 
     @classmethod
     def from_hyper_file(cls, path: Path) -> "Tuning":
         content = read_json(path, _HyperFile)
         by_dataset = {name: entry.hyperparameters for name, entry in content.results.items()}
-        return cls(path, by_dataset, content.model)
+        return cls(path, by_dataset, "test-rows" if content.nested else "file", content.model)
 
     @classmethod
     def from_best_results(cls, folder: Path, score: str, model: ConfiguredModel) -> "Tuning":
         """What `b_best` recorded for the model."""
+        if SCORES[score].lower_is_better:
+            raise InputError(
+                f"b_best keeps the highest {SCORES[score].title}, which is the worst; tune with"
+                " grid, and use --hyper-file"
+            )
         path = model.find_file(folder, f"best_results_{score}_{{}}.json")
         content = read_json(path, dict[str, _BestResult])
-        return cls(path, {name: best.hyperparameters for name, best in content.items()}, model.name)
+        by_dataset = {name: best.hyperparameters for name, best in content.items()}
+        return cls(path, by_dataset, "test-rows", model.name)
 
     def apply(
         self, dataset: str, models: Sequence[ConfiguredModel], warn: Callable[[str], None]
     ) -> list[ConfiguredModel]:
         if dataset not in self.by_dataset:
             warn(f"{self.path} has no hyperparameters for {dataset}, so the defaults are used")
-            return list(models)
-        given = self.by_dataset[dataset] or {}
-        if any(self.model in (model.name, model.platform_name) for model in models):
-            given = {self.model: given}
+        given = self.by_dataset.get(dataset) or {}
+        if any(self.model in model.names for model in models):
+            given, keys = {self.model: given}, {self.model}
+        else:
+            keys = {key for values in self.by_dataset.values() for key in values or ()}
         try:
-            return share_out(given, models)
+            models = share_out(given, models)
         except InputError as error:
             raise InputError(f"{self.path}, data set {dataset}: {error}") from error
+        return [
+            replace(model, tuning=self.kind) if keys & {*model.names, *model.effective} else model
+            for model in models
+        ]

@@ -13,14 +13,16 @@ import numpy as np
 from platform_plugins.datasets import Dataset
 from platform_plugins.files import write_atomically
 from platform_plugins.harness.design import Design
-from platform_plugins.harness.evaluation import Scored
+from platform_plugins.harness.evaluation import FoldResult, Scored
 from platform_plugins.harness.experiment import Trial
 from platform_plugins.harness.results import (
     LANGUAGE,
     ConfusionCells,
     ConfusionMatrix,
+    Copies,
     DatasetResult,
     ResultFile,
+    Splitting,
     file_name_part,
 )
 
@@ -69,20 +71,21 @@ def dataset_result(trial: Trial) -> DatasetResult:
     score, score_std = mean_and_deviation(scores_test)
     score_train, score_train_std = mean_and_deviation(scores_train)
     nodes, edges, states = np.mean([fold.counts for fold in folds], 0).astype(np.float32).tolist()
+    sizes = [fold.model_bytes for fold in folds if fold.model_bytes is not None]
     return DatasetResult(
         dataset=dataset.name,
         samples=len(dataset.y),
         features=len(dataset.features),
         classes=len(dataset.labels),
         hyperparameters=trial.job.model.effective,
-        scores_train=scores_train,
-        scores_test=scores_test,
+        scores_train=_defined(scores_train),
+        scores_test=_defined(scores_test),
         times_train=times_train,
         times_test=times_test,
         score=score,
         score_std=score_std,
-        score_train=score_train,
-        score_train_std=score_train_std,
+        score_train=score_train or 0.0,
+        score_train_std=score_train_std or 0.0,
         train_time=fmean(times_train),
         train_time_std=stdev(times_train),
         test_time=fmean(times_test),
@@ -99,16 +102,44 @@ def dataset_result(trial: Trial) -> DatasetResult:
         ],
         graph=[fold.graph for fold in folds if fold.graph is not None],
         data_digest=trial.data_digest,
+        undefined_folds=[position for position, score in enumerate(scores_test) if score is None],
+        splitting=splitting_of(dataset),
+        baseline_score=mean_and_deviation([fold.baseline for fold in folds])[0],
+        copies=_copies(folds),
+        predict_time=fmean(fold.predict_time for fold in folds),
+        model_bytes=round(fmean(sizes)) if sizes else None,
+        tuning=trial.job.model.tuning,
         **_confusion(dataset, tested, trained),
     )
 
 
 def mean_and_deviation(scores: Sequence[float | None]) -> tuple[float | None, float | None]:
     """Of the folds whose score is defined."""
-    defined = [score for score in scores if score is not None]
-    if not defined:
+    if not (defined := _defined(scores)):
         return None, None
     return fmean(defined), stdev(defined) if len(defined) > 1 else 0.0
+
+
+def _defined(scores: Sequence[float | None]) -> list[Any]:
+    return [score for score in scores if score is not None]
+
+
+def splitting_of(dataset: Dataset) -> Splitting | None:
+    if dataset.order_column is not None:
+        return Splitting("ordered", dataset.order_column, dataset.group_column)
+    return None if dataset.group_column is None else Splitting("grouped", dataset.group_column)
+
+
+def _copies(folds: Sequence[FoldResult]) -> Copies | None:
+    """Each fold's score counts by its rows without a copy, of which some have very few."""
+    copied = np.array([fold.copied_rows for fold in folds])
+    if not copied.any():
+        return None
+    tested = np.array([sum(count for *_, count in fold.test.confusion) for fold in folds])
+    scores = np.array([fold.score_without_copies for fold in folds], float)  # None becomes NaN
+    defined = ~np.isnan(scores)
+    score = fmean(scores[defined], (tested - copied)[defined]) if defined.any() else None
+    return Copies(float(copied.sum() / tested.sum()), score)
 
 
 def _confusion(dataset: Dataset, tested: list[Scored], trained: list[Scored]) -> dict[str, Any]:
@@ -149,7 +180,10 @@ def save_folds(dataset: Dataset, design: Design, folder: Path) -> None:
         fold = design.fold(dataset, seed, number)
         content = {"seed": seed, "nfold": number}
         for side, part in [("train", fold.train), ("test", fold.test)]:
-            content |= {f"X_{side}": part.X.tolist(), f"y_{side}": part.y.tolist()}
+            content |= {
+                f"X_{side}": part.X.tolist(),
+                f"y_{side}": dataset.platform_y()[part.rows].tolist(),
+            }
             content[side] = part.rows.tolist()
         name = f"{file_name_part(dataset.name)}_{coding}_{splitting}_{seed}_{number}.json"
         write_atomically(folder / name, msgspec.json.encode(content))

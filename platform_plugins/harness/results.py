@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 
 from platform_plugins.files import write_atomically
+from platform_plugins.harness.scores import SCORES
 
 LANGUAGE = "Python"  # `b_main` writes "c++"
 FILE_PATTERN = "results_*.json"
@@ -123,10 +124,19 @@ class ResultFile(msgspec.Struct, kw_only=True):
     results: list[DatasetResult]
 
     def new_name(self) -> str:
-        """A fresh file name of the platform's form, from which `b_best` takes score and model."""
+        """A fresh file name of the platform's form, from which `b_best` takes score and model.
+
+        It keeps the highest score of each name, whatever the folds. So a score that must not be
+        treated so gets another name.
+        """
+        score = [self.score_name, *sorted({r.splitting.kind for r in self.results if r.splitting})]
+        if SCORES[self.score_name].lower_is_better:
+            score.append("lowest-wins")
+        # No one setting gave a nested score, so `b_best` must not offer it to `--hyper-best`.
+        kind = "nested" if any(result.tuning == "nested" for result in self.results) else "results"
+        parts = [kind, "-".join(score), self.model, file_name_part(self.platform)]
         tag = "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(5))
-        parts = [self.score_name, self.model, file_name_part(self.platform), self.date, self.time]
-        return f"results_{'_'.join(parts)}_{self.stratified:d}_{tag}.json"
+        return f"{'_'.join(parts)}_{self.date}_{self.time}_{self.stratified:d}_{tag}.json"
 
     def save(self, folder: Path) -> Path:
         path = folder / self.new_name()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import fmean
 from time import perf_counter
@@ -15,7 +15,6 @@ from platform_plugins.errors import InputError
 from platform_plugins.harness.configured import ConfiguredModel, Hyperparameters
 from platform_plugins.harness.design import Design, Fold
 from platform_plugins.harness.evaluation import Evaluation, FoldResult
-from platform_plugins.harness.folds import partition
 from platform_plugins.harness.scores import SCORES
 
 ROUNDS = "n_estimators"
@@ -33,7 +32,7 @@ class Search:
         """Choose on the training rows alone, then refit the choice and score the test rows."""
         families = self._families()
         started = perf_counter()
-        inner = partition(fold.train.y, self.nested, seed, design.stratified)
+        inner = replace(design, folds=self.nested).partition(fold.dataset, fold.train.rows, seed)
         scores = np.empty((self.nested, len(self.combinations)))
         for number, row in enumerate(scores):
             inner_fold = fold.inner(inner.train(number), inner.test(number))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from platform_plugins import InputError, Smoothing
+from platform_plugins import Smoothing
 from platform_plugins.datasets import Dataset
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import Design
@@ -50,10 +50,3 @@ def test_a_missing_category_is_the_last_state_when_discretizing():
     fold = DESIGN.prepare(data_with_test_rows_from(1), TRAIN, TEST)
     assert fold.states["c"] == [0, 1, 2]
     assert fold.train.X[2, :5].tolist() == [2] * 5
-
-
-def test_a_value_beyond_float32_is_refused():
-    dataset = data_with_test_rows_from(1)
-    dataset.X[0, 7] = -1e300
-    with pytest.raises(InputError, match=r"'a' holds -1e\+300"):
-        DESIGN.prepare(dataset, TRAIN, TEST)

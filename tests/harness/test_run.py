@@ -137,8 +137,8 @@ def test_folds_without_an_auc_are_left_out_of_the_mean(lab):
     Path("rare.csv").write_text("\n".join(["x,y", *(f"{r % 7},{r < 2}" for r in range(30))]))
     output = lab.call("run -d rare.csv -m Centroids -s roc-auc-ovr")
     [result] = lab.outcome()["Centroids"]
-    assert result["scores_test"].count(None) == 3
-    assert result["score"] == fmean(s for s in result["scores_test"] if s is not None)
+    assert (len(result["scores_test"]), len(result["undefined_folds"])) == (2, 3)
+    assert result["score"] == fmean(result["scores_test"])
     assert "3 of 5 folds: the score is undefined" in output.stderr
 
 
@@ -174,6 +174,9 @@ def test_users_text_stays_text(lab):
         (f"{RUN} --folder two.csv", 1, "Error: two.csv: Not a directory"),
         (f"{RUN} --hyperparameters {{}} --hyperparameters {{}}", 2, "only once"),
         (f"{RUN} -s log-loss --score=accuracy", 2, "--score can be given only once"),
+        (f"{RUN} --hyper-best -s log-loss", 1, "the highest log loss, which is the worst"),
+        (f"{RUN} --discretize-algo mdlp bin3u --no-discretize", 2, "--no-discretize"),
+        (f"{RUN} --discretize-algo mdlp bin3u --generate-fold-files", 2, "only one"),
         (f"{RUN} -f3 -f 4", 2, "--folds can be given only once"),
         ("grid --discretize-algo mdlp --discretize-algo bin3u", 2, "only once"),
         ("train two.csv -o a.npz -o b.npz", 2, "--output can be given only once"),
@@ -222,3 +225,42 @@ def test_boosting_on_real_files_keeps_every_row_and_beats_the_commonest_class(la
     support = np.sum([list(matrix.values()) for matrix in result["confusion_matrices"]], (0, 2))
     assert support.sum() == rows
     assert result["score"] > support.max() / rows + 0.05
+
+
+def test_a_sweep_gives_what_each_discretizer_gives_alone(lab):
+    algorithms = "--discretize-algo mdlp bin3u --discretize-algo BIN5Q"
+    output = lab.call(f"{RUN} -m Staged -d three.csv {algorithms} --seeds -1")
+    assert re.search(r"three .* Staged +bin5q ", output.stdout)
+    files = [json.loads(path.read_text()) for path in Path("results").iterdir()]
+    assert len({(file["model"], file["discretization_algorithm"]) for file in files}) == 6
+    assert len({tuple(file["seeds"]) for file in files}) == 1
+    for number, file in enumerate(f for f in files if f["model"] == "PluginStaged"):
+        lab.call("", *shlex.split(file["command"])[1:], "--folder", str(number))
+        alone = lab.results(str(number))["Staged"]
+        assert alone["discretization_algorithm"] == file["discretization_algorithm"]
+        assert [r["scores_test"] for r in alone["results"]] == [
+            r["scores_test"] for r in file["results"]
+        ]
+
+
+def test_costs_are_recorded(lab):
+    lab.call(RUN)
+    [result] = lab.results()["Centroids"]["results"]
+    assert 0 < result["predict_time"] < result["test_time"]
+    assert 3 * 2 * 8 < result["model_bytes"] < 1000
+
+
+def test_b_best_is_not_offered_a_score_whose_highest_is_the_worst(lab):
+    lab.call(f"{RUN} -s log-loss")
+    [path] = Path("results").iterdir()
+    assert path.name.split("_")[:3] == ["results", "log-loss-lowest-wins", "PluginCentroids"]
+
+
+def test_very_many_classes_are_stored_as_cells(lab):
+    rows = (f"{row % 300 + row / 1e4},k{row % 300}" for row in range(600))
+    Path("many.csv").write_text("\n".join(["x,class", *rows]))
+    lab.call("run -d many.csv -m Centroids -f 2")
+    [result] = lab.outcome()["Centroids"]
+    assert (result["confusion_matrices"], "confusion_matrices_train" in result) == ([], False)
+    assert result["labels"] == [f"k{code}" for code in range(300)]
+    assert sorted(result["confusion_cells"][1]) == [[code, code, 1] for code in range(300)]
