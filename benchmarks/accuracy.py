@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from benchmarks.public_data import data_folder, timed_fit
 from benchmarks.timing import Table, times
-from platform_plugins.datasets import Catalogue, Dataset, Settings
+from platform_plugins.datasets import Catalogue, Dataset, WorkspaceSettings
 from platform_plugins.harness.folds import stratified_k_fold
 from platform_plugins.harness.scores import SCORES
 
@@ -19,7 +19,7 @@ _ENRON_LABELS = 53
 
 
 def load(path: Path) -> Dataset:
-    catalogue = Catalogue(path.parent, Settings())
+    catalogue = Catalogue(path.parent, WorkspaceSettings())
     if path.stem != "enron-sparse":
         return catalogue.load(str(path))
     # Its labels come first. The first is the class, and the others must not be features.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.core.mdlp import assign_bins
-from platform_plugins.datasets import Catalogue, Dataset, Settings
+from platform_plugins.datasets import Catalogue, Dataset, WorkspaceSettings
 from platform_plugins.harness.discretizers import DISCRETIZERS
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -72,7 +72,7 @@ def generated(rows: int, features: int, classes: int, states: int | None = None)
 
 
 def load(name: str) -> Dataset:
-    return Catalogue(Path(__file__).parent, Settings()).load(name)
+    return Catalogue(Path(__file__).parent, WorkspaceSettings()).load(name)
 
 
 def real() -> Iterator[Workload]:

@@ -14,7 +14,7 @@ import msgspec
 
 from platform_plugins import registry
 from platform_plugins.cli.terminal import warn
-from platform_plugins.datasets import Catalogue, Settings, read_text
+from platform_plugins.datasets import Catalogue, WorkspaceSettings, read_text
 from platform_plugins.errors import InputError
 from platform_plugins.harness.design import UNSEEDED, Design
 from platform_plugins.harness.discretizers import DISCRETIZERS
@@ -136,7 +136,7 @@ class DesignChoice:
     score: str | None
     smooth_strat: str | None
 
-    def designs(self, settings: Settings) -> list[Design]:
+    def designs(self, settings: WorkspaceSettings) -> list[Design]:
         """One for each discretizer, of a command that takes several. They share their folds."""
         algorithms = list(dict.fromkeys(self.discretize_algo or [settings.discretize_algo]))
         if len(algorithms) > 1 and self.discretize is False:
@@ -145,7 +145,7 @@ class DesignChoice:
         design = dataclasses.replace(self, discretize=discretize).design(settings)
         return [dataclasses.replace(design, discretizer=name) for name in algorithms]
 
-    def design(self, settings: Settings) -> Design:
+    def design(self, settings: WorkspaceSettings) -> Design:
         given = {key: value for key, value in vars(self).items() if value not in (None, ())}
         chosen = dataclasses.replace(settings, **given)
         if self.discretize_algo and self.discretize is None and not chosen.discretize:
@@ -242,7 +242,7 @@ def installed_models() -> registry.Registry:
     return registry.installed()
 
 
-def chosen_models(given: tuple[str, ...], settings: Settings) -> list[str]:
+def chosen_models(given: tuple[str, ...], settings: WorkspaceSettings) -> list[str]:
     """The registered names of the models given with `-m`, or of the one in `.env`."""
     installed = installed_models()
     if not given and not settings.model:

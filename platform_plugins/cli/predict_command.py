@@ -1,6 +1,5 @@
 """`platform-plugins predict`: labels and probabilities from a saved model, as CSV."""
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,14 +12,13 @@ from platform_plugins.arrays import Floats
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import show, tell
 from platform_plugins.datasets import read_table
-from platform_plugins.datasets.numerals import is_number
 from platform_plugins.files import write_atomically
+from platform_plugins.wording import csv_cell
 
 if TYPE_CHECKING:
     from platform_plugins.storage.saved_model import SavedModel
 
 _BOOLEANS = ["False", "True", "false", "true", "FALSE", "TRUE", "0", "1"]  # as programs write them
-_FORMULA = re.compile(r"\s*[-=+@]")
 _BATCH_CELLS = 1 << 20
 
 
@@ -84,9 +82,4 @@ def _as_csv(saved: "SavedModel", X: Floats) -> bytes:
 
 
 def _cell(text: str) -> bytes:
-    """A CSV cell that a spreadsheet shows and never runs. Labels such as -1 or + are kept."""
-    if _FORMULA.match(text) and text.strip("+-") and not is_number(text, "."):
-        text = f"'{text}"
-    if re.search(r'[",;\t\r\n]', text):
-        text = '"' + text.replace('"', '""') + '"'
-    return text.encode(errors="backslashreplace")
+    return csv_cell(text).encode(errors="backslashreplace")

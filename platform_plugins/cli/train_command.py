@@ -1,6 +1,5 @@
 """`platform-plugins train`: fit a model on all of a data set, and save it."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,7 @@ from platform_plugins import registry
 from platform_plugins.cli.options import drop_missing_option, hyperparameters_option, target_option
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
-from platform_plugins.datasets import Catalogue, Dataset, read_settings
-from platform_plugins.datasets.table import translated
+from platform_plugins.datasets import Catalogue, read_settings
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Status
 from platform_plugins.wording import counted
@@ -55,7 +53,7 @@ def command(
         raise InputError(f"the models that can be saved are {', '.join(FORESTS)}, not {name!r}")
     model = registry.installed().create(name)
     model.setHyperparameters(hyperparameters or {})
-    dataset = _sorted(Catalogue(Path(), read_settings(Path())).load(data, target, drop_missing))
+    dataset = Catalogue(Path(), read_settings(Path())).load(data, target, drop_missing)
     for note in dataset.notes:
         tell(f"Note: {note}")
 
@@ -81,23 +79,4 @@ def command(
         f"Saved {name} to {output}: {counted(len(saved.forest.trees), 'tree')} predicting"
         f" {dataset.class_name} from {counted(len(features), 'feature')},"
         f" trained on {counted(len(dataset.y), 'row')}"
-    )
-
-
-def _sorted(dataset: Dataset) -> Dataset:
-    """Coded in sorted order, so that no tie depends on the order of the rows."""
-
-    def ranks(names: list[str]) -> Any:
-        return np.argsort(sorted(range(len(names)), key=names.__getitem__))
-
-    X = dataset.X.copy()
-    for values, feature in zip(X, dataset.features, strict=True):
-        if feature in dataset.categories:
-            values[:] = translated(values, ranks(dataset.categories[feature]))
-    return replace(
-        dataset,
-        X=X,
-        y=ranks(dataset.labels)[dataset.y],
-        labels=sorted(dataset.labels),
-        categories={feature: sorted(names) for feature, names in dataset.categories.items()},
     )

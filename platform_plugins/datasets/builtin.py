@@ -1,12 +1,13 @@
 """Data sets that need no files: scikit-learn's bundled ones, and two that can be enumerated."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
 from platform_plugins.datasets.dataset import Dataset
+from platform_plugins.schema.columns import Coded, Column
 
 _LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 
@@ -15,18 +16,22 @@ def _bundled(name: str) -> Dataset:
     import sklearn.datasets
 
     bunch = getattr(sklearn.datasets, f"load_{name.replace('-', '_')}")()
-    y, labels = _coded([str(bunch.target_names[code]) for code in bunch.target])
-    X = np.ascontiguousarray(bunch.data.T, dtype=np.float64)
-    features = list(map(str, bunch.feature_names))
-    return Dataset(name, X, np.array(y, dtype=np.int32), features, "class", labels, {})
+    columns = dict(zip(map(str, bunch.feature_names), bunch.data.T, strict=True))
+    return Dataset.learned(
+        name, columns, "class", _words(bunch.target_names.astype(str)[bunch.target])
+    )
 
 
 def _tic_tac_toe() -> Dataset:
     """Every board on which a game can end, x having begun. Positive if x has won."""
     places = itertools.product(("top", "middle", "bottom"), ("left", "middle", "right"))
     features = [f"{row}-{column}-square" for row, column in places]
-    rows = [(*board, "positive" if _wins(board, "x") else "negative") for board in _endgames()]
-    return _categorical("tic-tac-toe", features, rows)
+    boards = _endgames()
+    columns: dict[str, Column] = {
+        feature: _words(board[place] for board in boards) for place, feature in enumerate(features)
+    }
+    labels = _words("positive" if _wins(board, "x") else "negative" for board in boards)
+    return Dataset.learned("tic-tac-toe", columns, "class", labels)
 
 
 def _endgames() -> list[str]:
@@ -52,21 +57,13 @@ def _balance_scale() -> Dataset:
     """Weights and distances from 1 to 5. The scale tips Left or Right, or is Balanced."""
     features = ["left-weight", "left-distance", "right-weight", "right-distance"]
     X = np.indices((5, 5, 5, 5), dtype=np.float64).reshape(4, -1) + 1
-    y, labels = _coded(["BLR"[int(side)] for side in np.sign(X[0] * X[1] - X[2] * X[3])])
-    return Dataset("balance-scale", X, np.array(y, dtype=np.int32), features, "class", labels, {})
+    labels = _words("BLR"[int(side)] for side in np.sign(X[0] * X[1] - X[2] * X[3]))
+    return Dataset.learned("balance-scale", dict(zip(features, X, strict=True)), "class", labels)
 
 
-def _categorical(name: str, features: list[str], rows: Sequence[Sequence[str]]) -> Dataset:
-    (*X, y), (*names, labels) = zip(*map(_coded, zip(*rows, strict=True)), strict=True)
-    categories = dict(zip(features, names, strict=True))
-    return Dataset(
-        name, np.array(X, np.float64), np.array(y, np.int32), features, "class", labels, categories
-    )
-
-
-def _coded(values: Sequence[str]) -> tuple[list[int], list[str]]:
-    code_of: dict[str, int] = {}
-    return [code_of.setdefault(value, len(code_of)) for value in values], list(code_of)
+def _words(cells: Iterable[str]) -> Coded:
+    words, codes = np.unique(list(cells), return_inverse=True)
+    return Coded(codes, words.tolist())
 
 
 BUILT_IN: dict[str, Callable[[], Dataset]] = {

@@ -8,7 +8,7 @@ from platform_plugins.datasets.builtin import BUILT_IN
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.entries import Entry, read_entries
 from platform_plugins.datasets.plain import SUFFIXES, load_file
-from platform_plugins.datasets.settings import Settings
+from platform_plugins.datasets.settings import WorkspaceSettings
 from platform_plugins.datasets.text import AnyPath
 from platform_plugins.datasets.workspace import LOADERS
 from platform_plugins.errors import InputError
@@ -20,7 +20,7 @@ _SPREADSHEETS = (".xlsx", ".xls", ".ods")
 class Catalogue:
     """The data sets within reach of `folder`, which may or may not be a platform workspace."""
 
-    def __init__(self, folder: AnyPath, settings: Settings) -> None:
+    def __init__(self, folder: AnyPath, settings: WorkspaceSettings) -> None:
         self._folder = Path(folder)
         self._settings = settings
 

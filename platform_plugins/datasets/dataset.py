@@ -1,10 +1,15 @@
 """A labelled data set, as the harness and the models take it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from platform_plugins.arrays import Floats, Labels
+from platform_plugins.schema.columns import Coded, Column, Table
+from platform_plugins.schema.schema import Schema
+from platform_plugins.schema.spelling import with_types
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,19 +26,40 @@ class Dataset:
     groups: Labels | None = None  # for each row, its group from 0 up; a group stays in one fold
     order_column: str | None = None
     order: Floats | None = None  # for each row, its time; rows may share one
-    # For each class, the platform's code, by which it deals folds and lists results.
-    platform_codes: Labels | None = None  # None: the same as here
+    schema: Schema | None = None  # which gave the codes; None where they are the platform's
 
-    def platform_y(self) -> Labels:
-        return self.y if self.platform_codes is None else self.platform_codes[self.y]
-
-    def platform_order(self) -> list[int]:
-        """The classes' codes, in the order in which the platform lists them."""
-        codes = np.arange(len(self.labels)) if self.platform_codes is None else self.platform_codes
-        return list(np.argsort(codes).tolist())
+    @classmethod
+    def learned(cls, name: str, columns: Mapping[str, Column], target: str, labels: Coded) -> Self:
+        """Coded as a model codes a data frame. `labels` are text, and each of them occurs."""
+        features = list(columns)
+        table = Table(list(columns.values()), len(labels.codes), features)
+        schema, y = Schema.learn(table, with_types(labels), target)
+        spellings = np.empty(len(schema.classes), np.intp)
+        spellings[y] = labels.codes
+        names = [labels.values[code] for code in spellings]
+        categories = {features[p]: list(map(str, v.values)) for p, v in schema.vocabularies.items()}
+        X = np.ascontiguousarray(schema.encode(table), np.float64)
+        return cls(name, X, y, features, target, names, categories, schema=schema)
 
     def states(self) -> dict[str, list[int]]:
         """The `states` that `Classifier.fit` takes: an empty list marks a numeric feature."""
         names = {feature: self.categories.get(feature, []) for feature in self.features}
         names[self.class_name] = self.labels
         return {column: list(range(len(values))) for column, values in names.items()}
+
+    def platform_order(self) -> list[int]:
+        """The classes' codes, in the order in which the platform lists them."""
+        order = Coded(self.y, self.labels).appearances() if self.schema else range(len(self.labels))
+        return list(map(int, order))
+
+    def platform_y(self) -> Labels:
+        """The labels in the platform's codes, by which it deals folds."""
+        return np.argsort(self.platform_order()).astype(np.int32)[self.y]
+
+    def platform_rows(self) -> list[Floats]:
+        """The rows of X in the platform's codes."""
+        rows = list(self.X)
+        for position, known in self.schema.vocabularies.items() if self.schema else ():
+            codes = np.nan_to_num(rows[position], nan=-1).astype(np.intp)
+            rows[position] = Coded(codes, known.values).by_appearance().numbers()
+        return rows

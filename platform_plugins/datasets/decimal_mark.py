@@ -1,47 +1,57 @@
 """Whether a file's numbers have a decimal point or a decimal comma."""
 
 import re
+from collections.abc import Collection
 
-from platform_plugins.datasets.quoting import SEPARATOR
-from platform_plugins.datasets.sheet import Sheet
-from platform_plugins.datasets.text import file_error
+import numpy as np
+
+from platform_plugins.datasets.sheet import Kind, Sheet
 from platform_plugins.wording import shown
 
 _GROUPED = r"[1-9]\d{{0,2}}{}\d{{3}}"  # a number whose mark may set off thousands
 
 
-def proven_decimal_mark(text: str, separator: str) -> str | None:
-    """The mark of the first number that can only be a decimal: 1,234 and 1.234 prove nothing."""
-    comma = SEPARATOR if separator == "," else ","
-    if comma not in text and (separator == "," or "." not in text):
-        return "."
-    marks = f"[.{comma}]"
-    proof = _first_number(rf"(?!{_GROUPED.format(marks)}\b)\d*+({marks})\d++", text, separator)
-    return proof and ("." if proof[1] == "." else ",")
+def decimal_mark(text: str, separator: str) -> tuple[str, bool]:
+    """The mark, and whether some number could be read with it as thousands instead.
 
-
-def customary_decimal_mark(text: str, separator: str) -> str:
-    """Semicolons separate cells precisely where the comma is taken for decimals."""
-    return "," if separator == ";" and not _first_number(r"\d++\.\d++", text, separator) else "."
+    The first number that can only be a decimal decides: 1,234 and 1.234 prove nothing.
+    """
+    if "," not in text and "." not in text:
+        return ".", False
+    if separator == "," and not ('"' in text and re.search(r'"[+-]?\d*+,\d', text)):
+        return ".", False
+    marks = r"[.,]" if separator != "," else r'(?:\.|,(?=[\deE+-]++"))'
+    if proof := _first_number(rf"(?!{_GROUPED.format(marks)}\b)\d*+({marks})\d++", text, separator):
+        return proof[1], False
+    # Semicolons separate cells precisely where the comma is taken for decimals.
+    mark = "," if separator == ";" and not _first_number(r"\d++\.\d++", text, separator) else "."
+    grouped = _first_number(_GROUPED.format(re.escape(mark)), text, separator)
+    return mark, separator != "," and grouped is not None
 
 
 def _first_number(number: str, text: str, separator: str) -> re.Match[str] | None:
     edge = f"[{separator}\n]"
-    return re.search(rf"{edge} *+[+-]?{number}(?:[eE][+-]?\d++)? *+(?:{edge}|$)", text)
+    cell = rf'{edge} *+"?+[+-]?{number}(?:[eE][+-]?\d++)?"? *+(?:{edge}|$)'
+    return re.search(cell, f"\n{text}")
 
 
-def refuse_possible_thousands(sheet: Sheet) -> None:
-    """Beside 950, it matters whether 1.250 is the larger number or the smaller."""
-    grouped = re.compile(rf"[+-]?{_GROUPED.format(re.escape(sheet.decimal))}")
-    if not any(map(grouped.search, sheet.rows)):
+def refuse_possible_thousands(
+    sheet: Sheet, names: Collection[str], large: Collection[str] = ()
+) -> None:
+    """Beside 950, or in a column known to be `large`, 1.250 may well be more than a thousand."""
+    if not (sheet.may_have_thousands and names):
         return
-    columns = zip(*(row.split(sheet.separator) for row in sheet.rows), strict=False)
-    for name, column in zip(sheet.header, columns, strict=False):
-        cells = list(map(str.strip, column))
-        row = next((row for row, cell in enumerate(cells) if grouped.fullmatch(cell)), None)
-        if row is not None and any(re.fullmatch(r"[+-]?[1-9]\d{0,2}", cell) for cell in cells):
+    grouped = re.compile(rf"[+-]?{_GROUPED.format(re.escape(sheet.decimal))}")
+    rows = sheet.read(dict.fromkeys(names, Kind.TEXT))
+    for name in names:
+        column = rows.text(name)
+        cells = column.values
+        code = next((code for code, cell in enumerate(cells) if grouped.fullmatch(cell)), None)
+        if code is not None and (
+            name in large or any(re.fullmatch(r"[+-]?[1-9]\d{0,2}", cell) for cell in cells)
+        ):
             problem = (
-                f"{shown(cells[row])} in column {shown(name)} may have thousands or decimals; save"
-                f" the numbers without grouping or, if it has decimals, write {cells[row]}0"
+                f"{shown(cells[code])} in column {shown(name)} may have thousands or decimals; save"
+                f" the numbers without grouping or, if it has decimals, write {cells[code]}0"
             )
-            raise file_error(sheet.path, problem, int(sheet.lines[row]))
+            raise rows.error(problem, np.asarray(column.codes == code))

@@ -1,135 +1,76 @@
-"""CSV and its relatives: finding the separator and the header."""
+"""CSV and its relatives: finding the separator, and the rows among titles and blanks."""
 
 import re
 from collections import Counter
+from itertools import islice, pairwise
 from pathlib import Path
 
-import numpy as np
-
 from platform_plugins import limits
-from platform_plugins.datasets.decimal_mark import (
-    customary_decimal_mark,
-    proven_decimal_mark,
-    refuse_possible_thousands,
-)
-from platform_plugins.datasets.numerals import is_number
-from platform_plugins.datasets.quoting import NEWLINE, restored, unquote_csv
-from platform_plugins.datasets.sheet import Sheet, check_header, count_in, filled_rows
-from platform_plugins.datasets.table import Indices, check_limit
-from platform_plugins.datasets.text import file_error, read_text
+from platform_plugins.datasets.cells import Cells, records, without_blank_rows
+from platform_plugins.datasets.decimal_mark import decimal_mark
+from platform_plugins.datasets.header import count_title_rows, looks_like_data, unnamed
+from platform_plugins.datasets.sheet import Sheet, check_header
+from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.schema.columns import Coded
 
 _SAMPLE_ROWS = 50
-_SAMPLE_ROW_LENGTH = 1_000
-_ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
+_SEPARATORS = "\t;|,"  # of two that fit equally, the later is likelier to stand inside cells
+_QUOTED = r'"(?:[^"]++|"")*+"'
 
 
-def unnamed(position: int) -> str:
-    """What a column is called when its header cell is empty."""
-    return f"(column {position + 1})"
-
-
-def open_delimited(path: Path) -> Sheet:
-    text = read_text(path)
+def open_delimited(path: Path, text: str) -> Sheet:
     separator = _find_separator(text)
-    text = unquote_csv(path, text, separator)
-    rows = text.split("\n")
-    lines = np.arange(1, len(rows) + 1)
-    if NEWLINE in text:
-        lines[1:] += count_in(rows[:-1], NEWLINE).cumsum()
-    rows, lines = filled_rows(rows, lines, separator)
-    if not rows:
+    text = without_blank_rows(_without_padded_quotes(text, separator), separator)
+    sample = list(islice(records(text, separator), _SAMPLE_ROWS))
+    if not sample:
         raise file_error(path, "is empty")
-
-    features = count_in(rows[:_SAMPLE_ROWS], separator).max()  # counted before any is cut out
-    check_limit(path, int(features), limits.MAX_FEATURES, "features")
-    sample = [row.split(separator) for row in rows[:_SAMPLE_ROWS]]
-    start = _count_title_rows(sample)
-    start += _is_title_apart(sample[start:], lines[start:])
-    header = [restored(cell, separator) for cell in sample[start]]
-    header_line = int(lines[start])
-    body = rows[start + 1 :]
-    proven_decimal = proven_decimal_mark(text, separator)
-    decimal = proven_decimal or customary_decimal_mark(text, separator)
-    if _looks_like_data(sample[start], sample[start + 1 :], separator, decimal):
-        raise file_error(
-            path,
-            f"expected a header that names each of the {len(header)} columns, but this row looks"
-            " like data; add or correct the header above it",
-            header_line,
-        )
-    if rows[start] in body:
-        problem = f"the row repeats the header on line {header_line}"
-        raise file_error(path, problem, int(lines[rows.index(rows[start], start + 1)]))
-    _name_the_unnamed(header, body, separator)
-    check_header(path, header, header_line)
-    notes = [f"Skipped the text above the header on line {header_line}"] if start else []
-    sheet = Sheet(path, header, body, lines[start + 1 :], separator, decimal, notes=notes)
-    if not proven_decimal and separator != "," and decimal in text:
-        refuse_possible_thousands(sheet)
-    return sheet
+    check_limit(path, max(len(row.cells) for row in sample) - 1, limits.MAX_FEATURES, "features")
+    titles = count_title_rows(sample)
+    first, *below = sample[titles:]
+    header = [cell.strip() for cell in first.cells]
+    decimal, may_have_thousands = decimal_mark(text, separator)
+    if looks_like_data(first, below, decimal):
+        problem = f"expected a header that names each of the {len(header)} columns"
+        raise file_error(path, problem, first.line)
+    if not below:
+        check_header(path, header, first.line)
+        raise file_error(path, "has no rows of data")
+    *above, body = text.split("\n", below[0].line - 1)
+    if (repeat := f"\n{body}\n".find(f"\n{above[first.line - 1]}\n")) >= 0:
+        problem = f"the row repeats the header on line {first.line}"
+        raise file_error(path, problem, below[0].line + body.count("\n", 0, repeat))
+    cells = Cells(path, body, below[0].line, len(header), separator, decimal)
+    _name_the_unnamed(header, cells)
+    check_header(path, header, first.line)
+    notes = [f"Skipped the text above line {first.line}"] if titles else []
+    return Sheet(path, header, cells, decimal, may_have_thousands, notes=notes)
 
 
 def _find_separator(text: str) -> str:
-    import clevercsv
+    """The one that gives the most neighbouring rows the same number of cells."""
+    rows = islice(re.finditer(rf'(?:(?<![^\s,;|]){_QUOTED}|[^"\n]++|")++', text), _SAMPLE_ROWS)
+    bare = [re.sub(_QUOTED, "_", row[0]) for row in rows if row[0].strip()]
 
-    rows = re.finditer(r"\S.*", text)
-    sample = "\n".join(
-        row[0][:_SAMPLE_ROW_LENGTH] for row, _ in zip(rows, range(_SAMPLE_ROWS), strict=False)
-    )
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
-    return (dialect and dialect.delimiter) or ","  # a single column has none
+    def fit(separator: str) -> tuple[int, int]:
+        counts = [row.count(separator) for row in bare]
+        pairs = Counter(count for count, following in pairwise(counts) if count == following > 0)
+        return max(pairs.values(), default=0), sum(map(bool, counts))
 
-
-def _count_title_rows(sample: list[list[str]]) -> int:
-    """A title has another width than the table or, if padded to that, is mostly empty."""
-    widths = Counter(map(len, sample))
-    width = max(widths, key=lambda width: (widths[width], width))
-    filled = [sum(map(bool, map(str.strip, cells))) for cells in sample]
-    fullest = max(count for count, cells in zip(filled, sample, strict=True) if len(cells) == width)
-    for index, cells in enumerate(sample):
-        # A header that is one name off must be refused, and not skipped as a title.
-        fits = len(cells) == width or (abs(len(cells) - width) == 1 and filled[index] > 2)
-        if fits and filled[index] > fullest / 2:
-            return index
-    return 0
+    best = max(_SEPARATORS, key=fit)
+    return best if 2 * fit(best)[1] > len(bare) else ","  # a single column has none
 
 
-def _is_title_apart(sample: list[list[str]], lines: Indices) -> bool:
-    """Whether a title as wide as the table shows itself by an empty row and a header below it."""
-    if len(sample) < _ROWS_TO_RECUR or lines[1] == lines[0] + 1 or lines[2] > lines[1] + 1:
-        return False
-    below = {cell.strip() for cells in sample[2:] for cell in cells}
-    names = [cell.strip() for cell in sample[1]]
-    return all(name and name not in below and not re.match(r"[-+.,]*\d", name) for name in names)
+def _without_padded_quotes(text: str, separator: str) -> str:
+    """Arrow takes a quote for one only where it is a cell's first character."""
+    blank = " " if separator == "\t" else "[ \t]"
+    if '"' not in text or not re.search(f'"(?<={blank}")', text):
+        return text
+    return "".join(re.split(f"([{separator}\n]){blank}*+({_QUOTED})", f"\n{text}"))[1:]
 
 
-def _looks_like_data(row: list[str], below: list[list[str]], separator: str, decimal: str) -> bool:
-    """Whether `row` is mostly numbers, or words that recur in their own columns."""
-    others = [cells for cells in below if len(cells) == len(row) and cells != row]
-    columns = [
-        (name, cell in column)
-        for cell, *column in zip(row, *others, strict=True)
-        if (name := restored(cell, separator))
-    ]
-    numbers = [float(name.replace(",", ".")) for name, _ in columns if is_number(name, decimal)]
-    like_data = [recurs or is_number(name, decimal) for name, recurs in columns]
-    if 2 * sum(like_data) < len(columns) or not (numbers or sum(like_data) > 1):
-        return False
-    # Columns can be named by number: by position, as pandas does, or by year or wavelength.
-    if len(columns) > 2 and numbers == list(range(len(columns))):
-        return False
-    in_order = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
-    return like_data[-1] or not in_order
-
-
-def _name_the_unnamed(header: list[str], body: list[str], separator: str) -> None:
+def _name_the_unnamed(header: list[str], cells: Cells) -> None:
     """A column with neither name nor content, as a trailing separator makes, keeps the name ""."""
-    nameless = {position for position, name in enumerate(header) if not name}
-    for row in body:
-        if not nameless:
-            break
-        cells = row.split(separator)
-        if len(cells) == len(header):
-            for position in [position for position in nameless if cells[position].strip()]:
+    if nameless := [position for position, name in enumerate(header) if not name]:
+        for position, column in cells.cut(nameless, ()).items():
+            if not isinstance(column, Coded) or column.values:
                 header[position] = unnamed(position)
-                nameless.remove(position)

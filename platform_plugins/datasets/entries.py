@@ -6,7 +6,7 @@ from typing import Annotated
 
 import msgspec
 
-from platform_plugins.datasets.settings import Settings
+from platform_plugins.datasets.settings import WorkspaceSettings
 from platform_plugins.datasets.text import file_error, read_text
 from platform_plugins.wording import shown
 
@@ -22,12 +22,12 @@ class Entry:
     numeric: list[int] | None = None  # positions among the features; None: all
 
 
-def read_entries(folder: Path, settings: Settings) -> dict[str, Entry] | None:
+def read_entries(folder: Path, settings: WorkspaceSettings) -> dict[str, Entry] | None:
     """The workspace's data sets by name, or None if `folder` is not a workspace."""
     if settings.source_data == "CsvJSON":
         return _find_metadata(folder, settings.csv_json_path)
     path = folder / ("data" if settings.source_data == "Tanveer" else "datasets") / "all.txt"
-    if not path.exists() and settings.source_data == Settings.source_data:
+    if not path.exists() and settings.source_data == WorkspaceSettings.source_data:
         return None
     entries: dict[str, Entry] = {}
     for line, text in enumerate(map(str.strip, read_text(path).split("\n")), start=1):

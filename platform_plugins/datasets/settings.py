@@ -14,7 +14,7 @@ from platform_plugins.wording import closest, shown, suggestion
 
 
 @dataclasses.dataclass(frozen=True)
-class Settings:
+class WorkspaceSettings:
     """One field per key of `.env`. The defaults apply to every key that is not given."""
 
     source_data: str = "Arff"
@@ -39,13 +39,13 @@ class Settings:
     fit_features: bool = False
 
 
-def read_settings(folder: AnyPath) -> Settings:
+def read_settings(folder: AnyPath) -> WorkspaceSettings:
     """The settings in `folder`'s `.env`, or the defaults if it has none."""
     from dotenv.parser import parse_stream
 
     path = Path(folder) / ".env"
     if not path.exists() or path.is_dir():  # a virtual environment is often called .env
-        return Settings()
+        return WorkspaceSettings()
     values: dict[str, Any] = {}
     for binding in parse_stream(io.StringIO(read_text(path))):
         text = binding.original.string
@@ -69,7 +69,7 @@ def read_settings(folder: AnyPath) -> Settings:
             raise file_error(path, problem, line) from None
         if values.setdefault(key, value) != value:
             raise file_error(path, f"{key} is set twice, to different values", line)
-    return Settings(**values)
+    return WorkspaceSettings(**values)
 
 
 def _one_of(*spellings: str) -> Callable[[str], str]:
@@ -105,7 +105,7 @@ _switch = _meaning({"0": False, "1": True, "false": False, "true": True, "no": F
 
 # A key that is not named here takes free text.
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    **{field.name: str for field in dataclasses.fields(Settings)},
+    **{field.name: str for field in dataclasses.fields(WorkspaceSettings)},
     "source_data": _one_of("Arff", "Surcov", "Tanveer", "CsvJSON", "Test"),
     "score": _one_of(*SCORES),
     "n_folds": _fold_count,

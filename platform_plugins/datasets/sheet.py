@@ -1,53 +1,50 @@
-"""Rows of text with named columns, and the single path from there to numbers."""
+"""What every format becomes: named columns, which are typed when they are asked for."""
 
 import enum
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import compress, repeat
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from platform_plugins import limits
-from platform_plugins.arrays import Floats
-from platform_plugins.datasets.cells import Cells, Strings
-from platform_plugins.datasets.numerals import Numerals
-from platform_plugins.datasets.quoting import restored
-from platform_plugins.datasets.table import (
-    Indices,
-    Mask,
-    Table,
-    check_limit,
-    note_on_dropping,
-    translated,
-)
-from platform_plugins.datasets.text import file_error
+from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.errors import InputError
+from platform_plugins.schema.columns import Coded, Column, Dates
+from platform_plugins.schema.spelling import CellError, as_numbers, typed
 from platform_plugins.wording import shown, suggestion
 
-_BLANKS = " \t\v\f\xa0\x1a"  # the last one ends files from DOS
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 class Kind(enum.Enum):
     TEXT = enum.auto()
     NUMBER = enum.auto()
-    NUMBER_OR_MISSING = enum.auto()  # whatever is not a number is missing
     UNDECLARED = enum.auto()  # the cells decide
 
 
-@dataclass(frozen=True, eq=False)
+class Source(Protocol):
+    def cut(self, positions: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
+        """Those `as_text` must be text. The others may be, too."""
+
+    def line(self, row: int) -> int | None:
+        """Where the row is in the file, from 1, if the file has lines."""
+
+
+@dataclass(eq=False)
 class Sheet:
     path: Path
-    header: list[str]  # one name per cell of a row; "" for a column that holds nothing
-    rows: list[str]  # unquoted, and none is blank
-    lines: Indices  # where each row is in the file, from 1
-    separator: str = ","
+    header: list[str]  # one name for each cell of a row; "" for a column that holds nothing
+    source: Source
     decimal: str = "."
-    missing_words: Collection[str] = ("", "?")  # what is missing in a column of text
+    may_have_thousands: bool = False  # whether nothing shows that 1.250 has decimals
     declared: Mapping[str, Kind] = field(default_factory=dict)
-    declared_values: Mapping[str, list[str]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    declared_values: Mapping[str, set[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # what the user should be told
 
     @property
     def names(self) -> list[str]:
@@ -60,112 +57,115 @@ class Sheet:
                 problem = f"has no column {shown(name)}; {suggestion(name, self.names)}"
                 raise file_error(self.path, problem)
 
-    def ragged(self) -> Mask:
-        ragged: Mask = count_in(self.rows, self.separator) != len(self.header) - 1
-        return ragged
-
-    def dropping(self, dropped: Mask, why: str) -> Self:
-        if not dropped.any():
-            return self
-        note = note_on_dropping(self.path, self.lines, dropped, why)
-        return replace(
-            self,
-            rows=list(compress(self.rows, ~dropped)),
-            lines=self.lines[~dropped],
-            notes=[*self.notes, note],
-        )
-
-    def parse(self, kinds: Mapping[str, Kind]) -> Table:
-        """The columns in `kinds`, in that order; categories are coded by first appearance."""
-        self._check_shape()
+    def read(self, kinds: Mapping[str, Kind]) -> "Rows":
+        """The columns in `kinds`, in that order."""
         self.require(kinds)
-        position = {name: index for index, name in enumerate(self.header)}
-        cells = Cells(self.rows, self.separator, self.decimal)
-        numbers = cells.numbers([position[name] for name in kinds if kinds[name] is not Kind.TEXT])
-        text = cells.text([position[name] for name in kinds if position[name] not in numbers])
-        X = np.empty((len(kinds), len(self.rows)))
-        table = Table(self.path, list(kinds), X, {}, self.lines, list(self.notes))
-        for values, (name, kind) in zip(X, kinds.items(), strict=True):
-            if position[name] in numbers:
-                values[:] = numbers[position[name]]
-            else:
-                values[:] = self._from_text(table, name, kind, text[position[name]])
-        infinite = np.isinf(X)
-        if infinite.any():
-            column = int(infinite.any(axis=1).argmax())
-            problem = f"column {shown(table.names[column])} holds an infinite number"
-            raise table.error(problem, infinite[column])
-        return table
-
-    def _check_shape(self) -> None:
-        if not self.rows:
+        place = {name: position for position, name in enumerate(self.header) if name in kinds}
+        as_text = {place[name] for name, kind in kinds.items() if kind is Kind.TEXT}
+        cut = self.source.cut(list(place.values()), as_text)
+        columns = {name: cut[place[name]] for name in kinds}
+        rows = Rows(self, columns, np.arange(len(cells_of(next(iter(columns.values()))))))
+        if not len(rows):
             raise file_error(self.path, "has no rows of data")
-        check_limit(self.path, len(self.rows), limits.MAX_ROWS, "rows")
-        ragged = self.ragged()
-        if ragged.any():
-            row = int(ragged.argmax())
-            cells = self.rows[row].count(self.separator) + 1
-            problem = (
-                f"expected {len(self.header)} cells separated by {self.separator!r},"
-                f" but the row has {cells}"
+        check_limit(self.path, len(rows), limits.MAX_ROWS, "rows")
+        for name, column in columns.items():
+            if isinstance(column, Coded) and kinds[name] is Kind.NUMBER:
+                with rows.locating_errors():
+                    columns[name] = as_numbers(column, name, self.decimal)
+            elif isinstance(column, Coded) and kinds[name] is Kind.UNDECLARED:
+                columns[name] = typed(column, self.decimal)
+        return rows
+
+
+@dataclass(eq=False)
+class Rows:
+    """Those of a sheet's rows that are still in use."""
+
+    sheet: Sheet
+    columns: dict[str, Column]
+    places: NDArray[np.intp]  # among all the sheet's rows
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def line(self, row: int) -> int | None:
+        return self.sheet.source.line(int(self.places[row]))
+
+    def error(self, problem: str, rows: Mask) -> InputError:
+        """An error about the first of `rows`."""
+        return file_error(self.sheet.path, problem, self.line(int(rows.argmax())))
+
+    @contextmanager
+    def locating_errors(self) -> Iterator[None]:
+        """Add the file, and for a cell its line, to errors that know neither."""
+        try:
+            yield
+        except InputError as error:
+            line = self.line(error.row) if isinstance(error, CellError) else None
+            raise file_error(self.sheet.path, str(error), line) from None
+
+    def text(self, name: str) -> Coded:
+        """A column that was read as text."""
+        column = self.columns[name]
+        assert isinstance(column, Coded)
+        return column
+
+    def take_labels(self, target: str) -> Coded:
+        """Take the column of classes out, which leaves the features."""
+        if len(self.columns) == 1:
+            problem = f"has only the column {shown(target)}; a class and a feature are needed"
+            raise file_error(self.sheet.path, problem)
+        if (unlabelled := self.gaps(target)).any():
+            raise self.error(
+                f"the row has no label in column {shown(target)}; fill it in, choose another"
+                " class column, or leave out incomplete rows with --drop-missing",
+                unlabelled,
             )
-            raise file_error(self.path, problem, int(self.lines[row]))
+        labels = self.text(target)
+        check_limit(self.sheet.path, len(labels.values), limits.MAX_CLASSES, "classes")
+        del self.columns[target]
+        return labels
 
-    def _from_text(self, table: Table, name: str, kind: Kind, cells: Strings) -> Floats:
-        """One column's values; its categories and notes are added to `table`."""
-        codes, distinct = self._coded(cells)
-        if kind is not Kind.TEXT:
-            numerals = Numerals.of(distinct, self.decimal)
-            counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
-            if kind is not Kind.UNDECLARED or numerals.are_meant_as_numbers(counts):
-                if numerals.strays.any() and kind is not Kind.NUMBER_OR_MISSING:
-                    stray = int(numerals.strays.argmax())
-                    raise table.error(self._stray(name, distinct[stray], kind), codes == stray)
-                return translated(codes, numerals.values)
-            if not np.isnan(numerals.values).all():
-                table.notes.append(
-                    f"Column {shown(name)} is read as categories, for besides numbers it holds"
-                    f" {shown(distinct[numerals.strays.argmax()])}"
-                )
-        check_limit(self.path, len(distinct), limits.MAX_CATEGORIES, f"values of {shown(name)}")
-        table.categories[name] = distinct
-        return codes
+    def gaps(self, *names: str) -> Mask:
+        """The rows that lack a value in any of these columns."""
+        found = np.zeros(len(self), np.bool_)
+        for column in map(self.columns.__getitem__, names):
+            found |= column.codes < 0 if isinstance(column, Coded) else np.isnan(cells_of(column))
+        return found
 
-    def _coded(self, cells: Strings) -> tuple[Floats, list[str]]:
-        import pandas as pd
-
-        raw_codes, spellings = pd.factorize(cells)
-        code_of: dict[str, int] = {}
-        codes = [
-            np.nan
-            if spelling.strip() in self.missing_words
-            else code_of.setdefault(restored(spelling, self.separator), len(code_of))
-            for spelling in spellings
-        ]
-        return np.array(codes, dtype=np.float64)[raw_codes], list(code_of)
-
-    def _stray(self, name: str, cell: str, kind: Kind) -> str:
-        remedy = f"write it plainly, as in -1234{self.decimal}5, or as ? if it is missing"
-        if kind is Kind.UNDECLARED:
-            remedy += " (to make such values categories, declare them in an ARFF file)"
-        return f"column {shown(name)} is numeric, but holds {shown(cell)}; {remedy}"
+    def drop(self, dropped: Mask, why: str) -> None:
+        """Leave no trace of these rows but a note."""
+        if not dropped.any():
+            return
+        line = self.line(int(dropped.argmax()))
+        self.sheet.notes.append(note_on_dropping(self.sheet.path, dropped, why, line))
+        self.places = self.places[~dropped]
+        for name, column in self.columns.items():
+            cells = cells_of(column)[~dropped]
+            if isinstance(column, Coded):
+                self.columns[name] = Coded(cells, column.distinct, column.declared).by_appearance()
+            else:
+                self.columns[name] = Dates(cells) if isinstance(column, Dates) else cells
 
 
-def check_header(path: Path, names: list[str], line: int) -> None:
+def cells_of(column: Column) -> NDArray[np.number]:
+    if isinstance(column, Coded):
+        return column.codes
+    return column.seconds if isinstance(column, Dates) else column
+
+
+def note_on_dropping(path: Path, dropped: Mask, why: str, first_line: int | None) -> str:
+    """Refuses to drop every row."""
+    if dropped.all():
+        raise file_error(path, f"no row is left once those {why} are dropped")
+    first = f", the first on line {first_line}" if first_line else ""
+    return f"Dropped {dropped.sum():,} of {len(dropped):,} rows {why}{first}"
+
+
+def check_header(path: Path, names: list[str], line: int | None) -> None:
     if not any(names):
         raise file_error(path, "the header names no column", line)
     check_limit(path, len(names) - 1, limits.MAX_FEATURES, "features")
     for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
             raise file_error(path, f"{count} columns are named {shown(name)}", line)
-
-
-def count_in(rows: list[str], character: str) -> Indices:
-    return np.fromiter(map(str.count, rows, repeat(character)), np.intp, len(rows))
-
-
-def filled_rows(rows: list[str], lines: Indices, separator: str) -> tuple[list[str], Indices]:
-    """Without the rows that hold only blanks and separators."""
-    contents = map(str.lstrip, rows, repeat(separator + _BLANKS))
-    filled = np.fromiter(map(bool, contents), np.bool_, len(rows))
-    return list(compress(rows, filled.tolist())), lines[filled]

@@ -7,32 +7,38 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
+from platform_plugins import limits
 from platform_plugins.errors import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# No text file holds these, which leaves them free to stand in for quoted characters.
-_BINARY = "\0\1\2\3\4\5"
+_BINARY = "\0\1"  # no text holds these, which leaves them free to mark places in it
 
 
 def read_text(path: AnyPath) -> str:
-    """A file saved as UTF-8, UTF-16 or Windows-1252, with "\\n" ending its lines."""
-    import charset_normalizer
+    return decoded(path, read_bytes(path))
 
+
+def read_bytes(path: AnyPath) -> bytes:
     try:
-        content = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise file_error(path, f"cannot be read: {error.strerror}") from None
-    readings = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    )
-    # Its own ranking is for prose: on a table it can take valid UTF-8 for Windows-1252.
-    decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if decoded is None or any(character in str(decoded) for character in _BINARY):
+
+
+def decoded(path: AnyPath, content: bytes) -> str:
+    """Text saved as UTF-8, UTF-16 or Windows-1252, with "\\n" ending its lines."""
+    from bs4.dammit import UnicodeDammit
+
+    reading = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
+    text, marked = reading.unicode_markup, reading.detector.sniffed_encoding
+    if marked and marked != reading.original_encoding:
+        line = content.decode(marked, "replace").partition("\ufffd")[0].count("\n") + 1
+        raise file_error(path, f"the file is marked as {marked}, but this line is not", line)
+    if text is None or any(character in text for character in _BINARY):
         raise file_error(path, "is not text in an encoding that can be read; save it as UTF-8")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_json(path: AnyPath, type: type[T]) -> T:
@@ -53,3 +59,10 @@ def read_json(path: AnyPath, type: type[T]) -> T:
 def file_error(path: AnyPath, problem: str, line: int | None = None) -> InputError:
     place = os.fspath(path) if line is None else f"{os.fspath(path)}, line {line}"
     return InputError(f"{place}: {problem}")
+
+
+def check_limit(path: AnyPath, count: int, limit: int, what: str) -> None:
+    try:
+        limits.check_limit(count, limit, what)
+    except InputError as error:
+        raise file_error(path, str(error)) from None

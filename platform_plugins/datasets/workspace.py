@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress, pairwise
 from pathlib import Path
 
 import msgspec
@@ -11,13 +12,16 @@ import numpy as np
 from platform_plugins import limits
 from platform_plugins.arrays import Floats
 from platform_plugins.datasets.arff import open_arff
+from platform_plugins.datasets.cells import Cells, Record
 from platform_plugins.datasets.dataset import Dataset
+from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.delimited import open_delimited
 from platform_plugins.datasets.entries import Entry
-from platform_plugins.datasets.numerals import has_fractions
-from platform_plugins.datasets.sheet import Kind, Sheet, check_header, count_in, filled_rows
-from platform_plugins.datasets.table import Table, check_limit, recoded
-from platform_plugins.datasets.text import file_error, read_json, read_text
+from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of, note_on_dropping
+from platform_plugins.datasets.text import check_limit, file_error, read_json, read_text
+from platform_plugins.schema.columns import Coded
+from platform_plugins.schema.spelling import has_fractions, number
+from platform_plugins.schema.vocabulary import Vocabulary
 from platform_plugins.wording import shown, shown_all, suggestion
 
 # Smaller whole numbers are their own codes, as on the platform, where the number of states bears
@@ -35,106 +39,150 @@ class _Metadata(msgspec.Struct):
 
 
 def _load_arff(entry: Entry, drop_missing: bool) -> Dataset:
-    sheet, sparse = open_arff(_beside(entry, ".arff"), keep_double_quotes=True)
+    path, text = _read(entry, ".arff")
+    sheet = open_arff(path, text, as_platform=True)
     target = entry.class_name or sheet.names[-1]
     if target not in sheet.declared:
-        problem = (
-            f"{sheet.path.name} has no class {shown(target)}; {suggestion(target, sheet.names)}"
-        )
+        problem = f"{path.name} has no class {shown(target)}; {suggestion(target, sheet.names)}"
         raise file_error(entry.listed_in, problem, entry.line)
     if drop_missing:
-        dropped = sparse | (count_in(sheet.rows, "?") > 0)
-        sheet = sheet.dropping(dropped, "with a ? or in sparse form")
-    table = _in_float32(sheet.parse({**sheet.declared, target: Kind.TEXT}))
-    dataset = (table.without_missing() if drop_missing else table).labelled(entry.name, target)
+        lines = text.split("\n")
+
+        def is_skipped(row: Record) -> bool:
+            has_gap = any("?" in cell and cell.lstrip()[0] not in "'\"" for cell in row.cells)
+            return has_gap or lines[row.line - 1].lstrip().startswith("{")
+
+        _drop_unread(sheet, is_skipped, "with a ? or in sparse form")
+    kinds = {
+        name: Kind.NUMBER if k is Kind.NUMBER else Kind.TEXT for name, k in sheet.declared.items()
+    }
+    dataset = _in_float32(entry, sheet.read(kinds | {target: Kind.TEXT}), target, drop_missing)
     labels = [re.sub(r"\A[0-9]+\Z", r"Class \g<0>", label) for label in dataset.labels]
     return _as_catalogued(replace(dataset, labels=labels), entry)
 
 
 def _load_surcov(entry: Entry, drop_missing: bool) -> Dataset:
-    return _load_coded(open_delimited(_beside(entry, ".csv")), entry, drop_missing)
+    return _load_coded(open_delimited(*_read(entry, ".csv")), entry, drop_missing)
 
 
 def _load_tanveer(entry: Entry, drop_missing: bool) -> Dataset:
-    path = _beside(entry, "_R.dat")
-    rows = ["\t".join(row.split()) for row in read_text(path).split("\n")]
-    rows, lines = filled_rows(rows, np.arange(1, len(rows) + 1), "\t")
-    if not rows:
-        raise file_error(path, "is empty")
-    header = ["", *rows[0].split("\t")]  # the row numbers have no name
-    check_header(path, header, int(lines[0]))
-    return _load_coded(Sheet(path, header, rows[1:], lines[1:], "\t"), entry, drop_missing)
+    path, text = _read(entry, "_R.dat")
+    text = "\n".join("\t".join(row.split()) for row in text.split("\n"))
+    sheet = open_delimited(path, re.sub(r"(?=.)", "\t", text, count=1))
+    sheet.header[0] = ""  # the rows' numbers, which the header lacks
+    return _load_coded(sheet, entry, drop_missing)
 
 
 def _load_coded(sheet: Sheet, entry: Entry, drop_missing: bool) -> Dataset:
     """Every column holds numbers, and the last is the class's code."""
-    table = sheet.parse(dict.fromkeys(sheet.names, Kind.NUMBER))
-    table = table.without_missing() if drop_missing else table
-    target, y = table.names[-1], table.X[-1]
-    invalid = (y < 0) | (np.floor(y) < y)
-    if invalid.any():
+    refuse_possible_thousands(sheet, sheet.names)
+    rows = sheet.read(dict.fromkeys(sheet.names, Kind.NUMBER))
+    if drop_missing:
+        rows.drop(rows.gaps(*rows.columns), "with missing values")
+    target = sheet.names[-1]
+    y = cells_of(rows.columns[target]).astype(np.float64)
+    if (invalid := (y < 0) | (np.floor(y) < y) | np.isinf(y)).any():
         problem = f"the class code must be a whole number from 0 up, not {y[invalid][0]:g}"
-        raise table.error(problem, invalid)
+        raise rows.error(problem, invalid)
     classes = int(np.nanmax(y, initial=0)) + 1
-    check_limit(table.path, classes, limits.MAX_CLASSES, "class codes (from 0 to the largest)")
-    table = replace(table, categories={target: list(map(str, range(classes)))})
-    return _as_catalogued(_in_float32(table).labelled(entry.name, target), entry)
+    check_limit(sheet.path, classes, limits.MAX_CLASSES, "class codes (from 0 to the largest)")
+    rows.columns[target] = Coded(np.fmax(y, -1).astype(np.int32), list(map(str, range(classes))))
+    return _as_catalogued(_in_float32(entry, rows, target), entry)
 
 
 def _load_csv_json(entry: Entry, drop_missing: bool) -> Dataset:
     metadata = read_json(entry.listed_in, _Metadata)
-    sheet = replace(open_delimited(_beside(entry, ".csv")), missing_words=("",))
+    sheet = open_delimited(*_read(entry, ".csv"))
+    sheet.source = replace(_cells(sheet), value=lambda cell: cell.strip() or None)
     *features, target = sheet.names
     if metadata.target_name in features:
         problem = f"the target {shown(metadata.target_name)} must be the last column"
         raise file_error(sheet.path, problem)
     numeric = set(metadata.feature_types.numeric) - {target}
-    number = Kind.NUMBER_OR_MISSING if drop_missing else Kind.NUMBER
-    kinds = {name: number if name in numeric else Kind.TEXT for name in sheet.names}
-    table = _complete_rows(sheet, kinds) if drop_missing else sheet.parse(kinds)
     if absent := sorted(numeric - set(features)):
-        table.notes.append(
+        sheet.notes.append(
             f"The metadata's numeric features {shown_all(absent)} are not in the file"
         )
-    dataset = _in_float32(table).labelled(entry.name, target)
-    return replace(dataset, class_name=metadata.target_name)
+    refuse_possible_thousands(sheet, [name for name in features if name in numeric])
+    kinds = {name: Kind.NUMBER if name in numeric else Kind.TEXT for name in sheet.names}
+    rows = _complete_rows(sheet, numeric) if drop_missing else sheet.read(kinds)
+    return replace(_in_float32(entry, rows, target), class_name=metadata.target_name)
 
 
-def _complete_rows(sheet: Sheet, kinds: dict[str, Kind]) -> Table:
+def _complete_rows(sheet: Sheet, numeric: set[str]) -> Rows:
     """CsvJSON's rows and codes on the platform.
 
     It drops a row with an empty cell at once. But it meets a bad number only on reaching its
     column, so the categories to the left of that have already taken their codes.
     """
-    named = [position for position, name in enumerate(sheet.header) if name]
-    incomplete = sheet.ragged()
-    for index in np.flatnonzero(~incomplete):
-        cells = sheet.rows[index].split(sheet.separator)
-        incomplete[index] = not all(cells[position].strip() for position in named)
-    table = sheet.dropping(incomplete, "with empty, absent or extra cells").parse(kinds)
-    reached = np.logical_and.accumulate(~np.isnan(table.X), axis=0)
-    complete = table.without_missing()
-    for position, name in enumerate(table.names):
-        if name in table.categories:
-            values = table.X[position]
-            complete.X[position], complete.categories[name] = recoded(
-                values[reached[-1]], table.categories[name], values[reached[position]]
-            )
-    return complete
+    width, named = len(sheet.header), [p for p, name in enumerate(sheet.header) if name]
+    _drop_unread(
+        sheet,
+        lambda row: len(row.cells) != width or not all(row.cells[p].strip() for p in named),
+        "with empty, absent or extra cells",
+    )
+    rows = sheet.read(dict.fromkeys(sheet.names, Kind.TEXT))
+    reached, known = np.ones(len(rows), np.bool_), {}
+    for name in sheet.names:
+        column = rows.text(name)
+        if name in numeric:
+            worth = np.array([number(cell, sheet.decimal) for cell in column.values], np.float64)
+            is_nan = [cell.lower().lstrip("+-") == "nan" for cell in column.values]  # as C reads it
+            rows.columns[name] = column.spread(worth)
+            reached &= (~np.isnan(worth) | is_nan)[column.codes]
+        else:
+            known[name] = Coded(column.codes[reached], column.values).by_appearance().values
+    rows.drop(~reached, "with bad numbers")
+    for name, values in known.items():
+        rows.columns[name] = Coded(Vocabulary(values).codes(rows.text(name), name), values)
+    return rows
 
 
-def _beside(entry: Entry, ending: str) -> Path:
-    return entry.listed_in.parent / f"{entry.name}{ending}"
+def _drop_unread(sheet: Sheet, is_dropped: Callable[[Record], bool], why: str) -> None:
+    """Leave rows out before they are read, so that whatever they hold is no mistake."""
+    cells = _cells(sheet)
+    starts, marks = zip(*((row.line, is_dropped(row)) for row in cells.records()), strict=True)
+    if any(marks):
+        sheet.notes.append(
+            note_on_dropping(sheet.path, np.array(marks), why, starts[marks.index(True)])
+        )
+        lines = cells.text.split("\n")
+        edges = [*(start - cells.first_line for start in starts), len(lines)]
+        for start, end in compress(pairwise(edges), marks):
+            lines[start:end] = [""] * (end - start)
+        sheet.source = replace(cells, text="\n".join(lines))
 
 
-def _in_float32(table: Table) -> Table:
-    for values, name in zip(table.X, table.names, strict=True):
-        too_large = np.abs(values) > np.finfo(np.float32).max
-        if too_large.any():
+def _cells(sheet: Sheet) -> Cells:
+    assert isinstance(sheet.source, Cells)
+    return sheet.source
+
+
+def _read(entry: Entry, ending: str) -> tuple[Path, str]:
+    path = entry.listed_in.parent / f"{entry.name}{ending}"
+    return path, read_text(path)
+
+
+def _in_float32(entry: Entry, rows: Rows, target: str, drop_missing: bool = False) -> Dataset:
+    """Categories keep the codes that reading gave them: by first appearance."""
+    if drop_missing:
+        rows.drop(rows.gaps(*rows.columns), "with missing values")
+    labels = rows.take_labels(target)
+    X, categories = np.empty((len(rows.columns), len(rows))), {}
+    for values, (name, column) in zip(X, rows.columns.items(), strict=True):
+        if isinstance(column, Coded):
+            count, what = len(column.values), f"values of {shown(name)}"
+            check_limit(rows.sheet.path, count, limits.MAX_CATEGORIES, what)
+            values[:] = column.numbers()
+            if count:  # an empty list is how `states` marks a numeric feature
+                categories[name] = column.values
+        elif (too_large := np.abs(cells_of(column)) > np.finfo(np.float32).max).any():
             problem = f"column {shown(name)} holds a number too large for the platform's float32"
-            raise table.error(problem, too_large)
-        values[:] = values.astype(np.float32)
-    return table
+            raise rows.error(problem, too_large)
+        else:
+            values[:] = cells_of(column).astype(np.float64).astype(np.float32)
+    y, features = labels.codes.astype(np.int32), list(rows.columns)
+    return Dataset(entry.name, X, y, features, target, labels.values, categories, rows.sheet.notes)
 
 
 def _as_catalogued(dataset: Dataset, entry: Entry) -> Dataset:

@@ -23,8 +23,9 @@ FOLDER = ".unfinished"
 def data_digest(dataset: Dataset) -> str:
     """Identifies the rows and labels, whatever file they came from."""
     digest = hashlib.sha256(repr(dataset.X.shape).encode())
-    digest.update(np.ascontiguousarray(dataset.X, "<f8").data)
-    digest.update(np.ascontiguousarray(dataset.y, "<i4").data)
+    for values in dataset.platform_rows():
+        digest.update(np.ascontiguousarray(values, "<f8").data)
+    digest.update(np.ascontiguousarray(dataset.platform_y(), "<i4").data)
     return digest.hexdigest()
 
 

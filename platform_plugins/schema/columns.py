@@ -54,6 +54,24 @@ class Coded:
         """Each row's entry in `numbers`, which has one for each value; NaN where it is missing."""
         return np.append(np.asarray(numbers, np.float64), np.nan).take(self.codes)
 
+    def numbers(self) -> Floats:
+        """The codes, with NaN for a missing value."""
+        return self.spread(range(len(self.distinct)))
+
+    def appearances(self) -> NDArray[np.intp]:
+        """The codes that occur, in order of first appearance."""
+        rows = len(self.codes)
+        first = np.full(len(self.distinct) + 1, rows)
+        first[self.codes[::-1]] = np.arange(rows - 1, -1, -1)  # the last assignment stays
+        return np.argsort(first[:-1])[: np.count_nonzero(first[:-1] < rows)]
+
+    def by_appearance(self) -> "Coded":
+        """Only the values that occur, coded as the platform does."""
+        order, values = self.appearances(), self.values
+        codes = np.full(len(values) + 1, -1, code_type(len(order)))
+        codes[order] = np.arange(len(order))
+        return Coded(codes.take(self.codes), [values[code] for code in order], self.declared)
+
 
 @dataclass(slots=True)
 class Dates:

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from platform_plugins.datasets import Catalogue, Settings
+from platform_plugins.datasets import Catalogue, WorkspaceSettings
 from tests.datasets.contents import rows_of
 from tests.shared_data import SHARED_DATA, needs_shared_data
 
@@ -28,7 +28,7 @@ def test_sizes_are_the_published_ones(catalogue, name):
     features, counts = PUBLISHED[name]
     dataset = catalogue({}).load(name)
     assert (dataset.name, dataset.X.shape) == (name, (features, sum(counts)))
-    assert np.bincount(dataset.y).tolist() == counts
+    assert np.bincount(dataset.platform_y()).tolist() == counts
 
 
 def test_the_scale_tips_towards_the_larger_moment(catalogue):
@@ -37,7 +37,7 @@ def test_the_scale_tips_towards_the_larger_moment(catalogue):
 
 @needs_shared_data
 def test_the_endgames_are_the_published_ones(catalogue):
-    published = Catalogue(SHARED_DATA, Settings()).load("arff/tic-tac-toe.arff")
+    published = Catalogue(SHARED_DATA, WorkspaceSettings()).load("arff/tic-tac-toe.arff")
     ours = catalogue({}).load("tic-tac-toe")
     assert (ours.features, sorted(rows_of(ours))) == (
         published.features,
@@ -49,6 +49,6 @@ def test_listing_imports_nothing_heavy(tmp_path):
     script = (
         "import sys; from platform_plugins.datasets import *;"
         "Catalogue('.', read_settings('.')).names();"
-        "print({'pandas', 'sklearn', 'scipy', 'clevercsv'} & set(sys.modules))"
+        "print({'pandas', 'sklearn', 'scipy', 'pyarrow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from platform_plugins.datasets import Settings, read_json, read_settings, read_text
+from platform_plugins.datasets import WorkspaceSettings, read_json, read_settings, read_text
 from platform_plugins.errors import InputError
 
 GOLDEN_ENV = Path(__file__).parents[2] / "conformance" / "golden" / "workspace" / "env"
@@ -18,7 +18,7 @@ def test_without_a_file_there_are_five_stratified_folds(tmp_path):
 
 def test_the_platforms_own_file_is_read(write):
     folder = write(".env", GOLDEN_ENV.read_bytes()).parent
-    assert read_settings(folder) == Settings(
+    assert read_settings(folder) == WorkspaceSettings(
         stratified=False, platform="golden", model="AdaBoost", leaves="Edges", depth="States"
     )
 
@@ -26,14 +26,14 @@ def test_the_platforms_own_file_is_read(write):
 def test_the_file_is_read_as_people_type_it(write):
     text = "# note\r\n\r\n N_FOLDS = 3 \r\nseeds=[ 1, -1 ] # two\r\ndiscretize=True\r\n"
     text += "source_data='surcov'\r\ncsv_json_path=\r\nplatform=Señor $HOME\r\nn_folds=3"
-    assert read_settings(write(".env", text.encode("utf-16")).parent) == Settings(
+    assert read_settings(write(".env", text.encode("utf-16")).parent) == WorkspaceSettings(
         n_folds=3, seeds=(1, -1), discretize=True, source_data="Surcov", platform="Señor $HOME"
     )
 
 
 def test_other_programs_variables_are_ignored(write):
     folder = write(".env", "DATABASE_URL=x\nn_folds=3\nAPI_KEY=y\n").parent
-    assert read_settings(folder) == Settings(n_folds=3)
+    assert read_settings(folder) == WorkspaceSettings(n_folds=3)
 
 
 @pytest.mark.parametrize(

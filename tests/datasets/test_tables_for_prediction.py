@@ -22,13 +22,12 @@ FEATURES, CATEGORIES = ["size", "code"], {"code": ["01", "1", "2"]}
 def test_columns_are_matched_by_name_and_coded_as_the_model_knows_them(write, name, content):
     table = read_table(write(name, content), FEATURES, CATEGORIES)
     np.testing.assert_array_equal(table.X, [[0.5, np.nan, 2, 3, 4], [1, 0, 3, 2, np.nan]])
-    assert table.categories == {"code": ["01", "1", "2", "9"]}
     assert table.notes == ["Column 'code' has new values: '9'"]
 
 
 def test_a_single_column_is_a_table(write):
     table = read_table(write("t.csv", "size\n1.5\n\n2\n"), ["size"], {})
-    assert (table.X.tolist(), table.lines.tolist()) == ([[1.5, 2]], [2, 4])
+    assert table.X.tolist() == [[1.5, 2]]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from platform_plugins.datasets import Catalogue, Settings
+from platform_plugins.datasets import Catalogue, WorkspaceSettings
 from platform_plugins.errors import InputError
 from tests.datasets.contents import rows_of
 from tests.shared_data import SHARED_DATA, needs_shared_data
@@ -34,7 +34,7 @@ def arff_workspace(line, content=ARFF):
     ],
 )
 def test_names_sizes_and_classes_are_those_that_the_platform_recorded(folder, results):
-    catalogue = Catalogue(folder, Settings())
+    catalogue = Catalogue(folder, WorkspaceSettings())
     recorded = json.loads(next((folder / results).glob("results_*_TAN_*")).read_text())["results"]
     assert catalogue.names() == [result["dataset"] for result in recorded]
     for result in recorded:

@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from platform_plugins.cli.options import DesignChoice
-from platform_plugins.datasets import Catalogue, Settings
+from platform_plugins.datasets import Catalogue, WorkspaceSettings
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.folds import partition
 from platform_plugins.harness.scores import SCORES
@@ -31,8 +31,8 @@ def read_output(suffix=""):
 
 def plain_search(score_name, best):
     """One fit for each combination: the outer scores, the choices, and the overall choice."""
-    dataset = Catalogue(".", Settings()).load("three.csv")
-    design = DesignChoice(None, None, None, 3, (), None, None).design(Settings())
+    dataset = Catalogue(".", WorkspaceSettings()).load("three.csv")
+    design = DesignChoice(None, None, None, 3, (), None, None).design(WorkspaceSettings())
 
     def score(combination, train, test):
         model = design.prepare(dataset, train, test).fit(Staged(**combination))
@@ -64,8 +64,8 @@ def test_staged_search_equals_a_plain_one_with_fewer_fits(lab, score, best):
 
 @pytest.mark.parametrize("depth", [1, 9])  # deep trees are perfect at once, and stop early
 def test_adaboosts_stages_score_as_separate_fits_would(lab, depth):
-    design = DesignChoice(None, None, None, 3, (), "log-loss", None).design(Settings())
-    fold = design.fold(Catalogue(".", Settings()).load("three.csv"), 1, 0)
+    design = DesignChoice(None, None, None, 3, (), "log-loss", None).design(WorkspaceSettings())
+    fold = design.fold(Catalogue(".", WorkspaceSettings()).load("three.csv"), 1, 0)
     model = ConfiguredModel.with_defaults("AdaBoost").set({"base_max_depth": depth})
     grid = [{"n_estimators": rounds} for rounds in (30, 1, 7, 7)]
     apart = [Search(model, [one], 3).run(fold, design, 1).inner_scores[0] for one in grid]
