@@ -104,16 +104,15 @@ class Matrix:
     """
 
     def __init__(self, array: Any) -> None:
-        if isinstance(array, np.ndarray):
-            layout = (*array.shape, *array.strides)
-        else:
+        numbering: tuple[Any, ...] = ()
+        if not isinstance(array, np.ndarray):
             sparse = _sorted_by_feature(array)
             starts = np.require(sparse.indptr, np.int64, "CA")
-            rows = np.require(sparse.indices, np.int32, "CA")
+            numbering = pointer(starts), pointer(np.require(sparse.indices, np.int32, "CA"))
             array = np.ascontiguousarray(sparse.data)
-            layout = (*sparse.shape, 0, 0, pointer(starts), pointer(rows))
         if (code := _MATRIX_TYPES.get(array.dtype)) is None:
             array, code = array.astype(np.float64), lib.PP_FLOAT64
+        layout = (*sparse.shape, 0, 0, *numbering) if numbering else array.shape + array.strides
         self._parts = array, layout  # keeps the memory alive
         if array.flags.c_contiguous:
             data = ffi.from_buffer(array)
