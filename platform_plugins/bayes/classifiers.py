@@ -18,7 +18,7 @@ class NetworkClassifier(Classifier):
     def _choose_parents(self, sample: Sample) -> Positions: ...
 
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
-        self._learn(Sample.of(self.data, weights), smoothing)
+        self._learn(Sample.of(self.data), smoothing)
 
     def computeProbabilities(self, X: Numbers) -> Floats:
         return self.learned.posterior(self.learned.states.codes(X))

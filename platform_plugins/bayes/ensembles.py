@@ -81,7 +81,7 @@ class AODE(SpodeEnsemble):
         self.predict_voting = bool(predict_voting)
 
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
-        sample = Sample.of(self.data, weights)
+        sample = Sample.of(self.data)
         sizes = sample.states.sizes
         check_cells(float(sizes @ (sizes.sum() - sizes + 1.0)) * sample.classes)  # of all members
         self.models = [SPODE(p).fit_within(self, sample, smoothing) for p in range(len(sizes))]
@@ -113,7 +113,7 @@ class BoostAODE(SpodeEnsemble):
         return list(_BOOSTING_DEFAULTS)
 
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
-        sample, held_out = _hold_out(Sample.of(self.data, weights))
+        sample, held_out = _hold_out(Sample.of(self.data))
         models: list[SPODE] = []
         alphas: list[float] = []
         votes = np.zeros((len(held_out.y), sample.classes))

@@ -57,11 +57,8 @@ class Sample:
     weights: Floats  # they sum to 1
 
     @classmethod
-    def of(cls, data: TrainingData, weights: Floats) -> Self:
-        """The rows of positive weight."""
-        X, y = data.X, data.y
-        if not weights.all():
-            X, y, weights = X[:, weights > 0], y[weights > 0], weights[weights > 0]
+    def of(cls, data: TrainingData) -> Self:
+        X, y, weights = data.counted_rows()
         states = States(data, X)
         return cls(states, len(data.states[data.className]), states.codes(X), y, weights)
 

@@ -173,8 +173,8 @@ def hyperparameters(factory: Factory) -> None:
     with trying("each constructor parameter read back as an attribute of the same name"):
         values = model.getHyperparameters()
     require(
-        list(values) == list(model.getValidHyperparameters()),
-        "getHyperparameters and getValidHyperparameters must name the same keys",
+        values.keys() <= set(model.getValidHyperparameters()),
+        "getValidHyperparameters must name every key of getHyperparameters",
     )
     with trying("the hyperparameters saved as JSON, as in a result file, and set again"):
         model.setHyperparameters(json.loads(json.dumps(values, allow_nan=False)))

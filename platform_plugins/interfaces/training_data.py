@@ -74,6 +74,12 @@ class TrainingData:
             return np.full(len(self.y), 1 / len(self.y))
         return self.given_weights / float(self.given_weights.sum())
 
+    def counted_rows(self) -> tuple[Numbers, Labels, Floats]:
+        """X, y and the weights, without the rows of weight 0."""
+        if (kept := self.weights > 0).all():
+            return self.X, self.y, self.weights
+        return self.X[:, kept], self.y[kept], self.weights[kept]
+
     def check_categories(self, spans: Sequence[float] | None = None) -> None:
         """Refuse a value outside its feature's states. NaN, a missing value, is always allowed.
 

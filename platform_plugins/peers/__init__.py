@@ -1,1 +1,5 @@
-"""Other libraries' ensembles, as plugins to compare against."""
+"""Other libraries' classifiers, as plugins to compare against."""
+
+from platform_plugins.peers.adapter import Peer
+
+__all__ = ["Peer"]

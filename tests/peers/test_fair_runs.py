@@ -1,13 +1,16 @@
 """Every peer takes the platform's data as it comes, and behaves as its own library does."""
 
+import json
 import subprocess
 import sys
 from importlib import import_module, metadata
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from platform_plugins import InputError
+from platform_plugins import Bins, InputError, Status
+from platform_plugins.cli import main
 from platform_plugins.peers.plugin import NAMES
 from platform_plugins.registry import installed
 
@@ -17,7 +20,7 @@ every_peer = pytest.mark.parametrize("name", NAMES)
 def small(name):
     """The peer with few rounds, to keep the tests quick."""
     model = installed().create(name)
-    rounds = {"n_estimators", "max_iter"}.intersection(model.getValidHyperparameters())
+    rounds = {"n_estimators", "max_iter"}.intersection(model.getHyperparameters())
     model.setHyperparameters(dict.fromkeys(rounds, 20))
     return model
 
@@ -74,6 +77,106 @@ def test_with_nothing_to_learn_the_class_shares_are_predicted(name):
     assert one_class.predict_proba([[3.0]]).tolist() == [[0, 1]]
     constant = fit(small(name), [[1, 1, 1, 1]], [0, 1, 1, 1], [2])
     assert constant.predict_proba([[0]]).tolist() == [[0.25, 0.75]]
+    assert constant.getStatus() == Status.WARNING
+
+
+@every_peer
+def test_bins_are_numbers_and_their_missing_state_is_a_gap(name):
+    random = np.random.default_rng(0)
+    X = random.integers(10, size=(2, 150))
+    y = (X[0] + random.integers(4, size=150)) // 5
+    X[1, ::5], with_gap = 10, Bins(10)
+    with_gap.append(10)
+    binned = small(name).fit(X, y, ["a", "b"], "y", {"a": Bins(10), "b": with_gap, "y": range(3)})
+    numbers = np.where(X == 10, np.nan, X)
+    expected = fit(small(name), numbers, y, [0, 0], classes=3).predict_proba(numbers)
+    assert binned.predict_proba(X) == pytest.approx(expected)
+    assert binned.getStatus() == Status.NORMAL
+
+
+def test_lightgbm_learns_a_small_discretized_table(tmp_path):
+    command = (
+        f"run -d iris -m LightGBM --discretize --discretize-algo bin10q -j 1 --folder {tmp_path}"
+    )
+    assert CliRunner().invoke(main, command.split()).exit_code == 0
+    [path] = tmp_path.glob("results_*.json")
+    assert json.loads(path.read_text())["results"][0]["score"] > 0.94
+
+
+@pytest.mark.parametrize(
+    ("name", "too_strict"),
+    [
+        ("SklearnAdaBoost", {"estimator__min_samples_leaf": 99}),
+        ("RandomForest", {"min_samples_leaf": 99}),
+        ("ExtraTrees", {"min_samples_leaf": 99}),
+        ("Bagging", {"estimator__min_samples_leaf": 99}),
+        ("HistGradientBoosting", {"min_samples_leaf": 99}),
+        ("LightGBM", {"min_data_in_leaf": 99}),
+        ("XGBoost", {"gamma": 1e9}),
+        ("CatBoost", {"depth": 0}),
+    ],
+)
+def test_a_peer_that_makes_no_split_warns(name, too_strict):
+    model, x = small(name), np.arange(90)
+    assert fit(model, [x], x > 30, [0]).getStatus() == Status.NORMAL
+    model.setHyperparameters(too_strict)
+    assert fit(model, [x], x > 30, [0]).getStatus() == Status.WARNING
+    assert "made no split" in model.getNotes()[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("SklearnAdaBoost", {"estimator__max_depth": 3}),
+        ("RandomForest", {"class_weight": "balanced"}),
+        ("RandomForest", {"min_samples_leaf": 0.1}),
+        ("ExtraTrees", {"bootstrap": True}),
+        ("Bagging", {"estimator__max_depth": 2}),
+        ("HistGradientBoosting", {"max_bins": 4}),
+        ("LightGBM", {"subsample": 0.5, "bagging_freq": 1}),
+        ("LightGBM", {"extra_trees": True, "force_row_wise": True}),
+        ("LightGBM", {"num_iterations": 3}),
+        ("XGBoost", {"eta": 0.01}),
+        ("XGBoost", {"booster": "dart", "rate_drop": 0.5}),
+        ("CatBoost", {"iterations": 3, "verbose": False}),
+        ("CatBoost", {"class_weights": [1, 5]}),
+    ],
+    ids=str,
+)
+def test_any_parameter_of_the_library_takes_effect_and_is_recorded(name, given):
+    random = np.random.default_rng(2)
+    X = np.vstack([random.normal(size=200), random.integers(6, size=200)])
+    y = X[0] + random.normal(size=200) > 0.7
+    model, again = small(name), small(name)
+    assert given.keys() <= set(model.getValidHyperparameters())  # which b_main asks first
+    before = fit(model, X, y, [0, 6]).predict_proba(X)
+    model.setHyperparameters(given)
+    after = fit(model, X, y, [0, 6]).predict_proba(X)
+    assert np.abs(after - before).max() > 0.01
+    again.setHyperparameters(json.loads(json.dumps(model.getHyperparameters())))
+    assert fit(again, X, y, [0, 6]).predict_proba(X) == pytest.approx(after)
+
+
+@every_peer
+def test_a_misspelt_parameter_is_refused(name):
+    with pytest.raises(InputError, match="did you mean 'random_state'"):
+        installed().create(name).setHyperparameters({"randon_state": 1})
+
+
+def test_two_names_for_one_parameter_must_agree():
+    with pytest.raises(InputError, match="eta is another name for learning_rate"):
+        installed().create("XGBoost").setHyperparameters({"learning_rate": 0.1, "eta": 0.2})
+
+
+@pytest.mark.parametrize("name", ["RandomForest", "LightGBM"])
+def test_class_weights_follow_the_class_codes_when_one_is_absent(name):
+    x, y = np.tile([0, 0, 0, 1], 100), np.tile([1, 1, 2, 1], 100)
+    model = small(name)
+    model.setHyperparameters({"class_weight": {"0": 99, "2": 9}})
+    assert fit(model, [x], y, [2], classes=3).predict([[0, 1]]).tolist() == [2, 1]
+    model.setHyperparameters({"class_weight": {"yes": 9}})
+    with pytest.raises(InputError, match="'yes'; use the codes 0 to 2"):
+        fit(model, [x], y, [2], classes=3)
 
 
 @every_peer
@@ -130,7 +233,7 @@ def test_defaults_are_the_librarys_and_leave_no_trace(
 def test_a_bad_hyperparameter_is_named_and_changes_nothing(name, value):
     model = installed().create(name)
     before = model.getHyperparameters()
-    for key in before:
+    for key in {"n_estimators", "max_iter", "learning_rate", "random_state"} & before.keys():
         with pytest.raises(InputError, match=key):
             model.setHyperparameters({key: value})
     assert model.getHyperparameters() == before
