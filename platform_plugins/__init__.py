@@ -3,11 +3,11 @@
 from platform_plugins import theory
 from platform_plugins.errors import InputError, NotFittedError
 from platform_plugins.interfaces import Bins, Classifier, Ensemble, Smoothing, Status
+from platform_plugins.loading import load
 from platform_plugins.models.adaboost import AdaBoost
 from platform_plugins.models.auto import AdaBoostAuto
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.registry import hookimpl
-from platform_plugins.storage import load
 from platform_plugins.version import VERSION as __version__
 
 __all__ = [

@@ -14,6 +14,7 @@ MAY_IMPORT = {
     "theory": {"core"},
     "storage": {"core"},
     "models": {"core", "interfaces", "registry", "storage"},
+    "loading": {"models", "sklearn", "storage"},
     "sklearn": {"core", "storage"},
     "bayes": {"core", "interfaces", "registry"},
     "peers": {"core", "interfaces", "registry"},

@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -11,12 +10,10 @@ import numpy as np
 from platform_plugins.arrays import Floats
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import show, tell
+from platform_plugins.core.fitted import FittedModel
 from platform_plugins.datasets import read_table
 from platform_plugins.files import write_atomically
 from platform_plugins.wording import csv_cell
-
-if TYPE_CHECKING:
-    from platform_plugins.storage.saved_model import SavedModel
 
 _BOOLEANS = ["False", "True", "false", "true", "FALSE", "TRUE", "0", "1"]  # as programs write them
 _BATCH_CELLS = 1 << 20
@@ -37,7 +34,7 @@ def command(model: Path, data: Path, output: Path | None) -> None:
 
     if output:
         refuse_overwriting(output, model, data)
-    saved = read(model)
+    saved = read(model).fitted
     content = _as_csv(saved, _samples(saved, data))
     if output:
         write_atomically(output, content)
@@ -47,14 +44,14 @@ def command(model: Path, data: Path, output: Path | None) -> None:
         click.echo(content, nl=False)
 
 
-def _samples(saved: "SavedModel", path: Path) -> Floats:
-    coded = saved.coded_categories
+def _samples(saved: FittedModel, path: Path) -> Floats:
+    coded = {position: known.values for position, known in saved.schema.vocabularies.items()}
     flags = {position for position, values in coded.items() if _are_booleans(values)}
     names = {
-        saved.features[position]: _BOOLEANS if position in flags else list(map(str, values))
+        saved.schema.features[position]: _BOOLEANS if position in flags else list(map(str, values))
         for position, values in coded.items()
     }
-    table = read_table(path, saved.features, names)
+    table = read_table(path, saved.schema.features, names)
     for note in table.notes:
         tell(f"Note: {note}")
     for position in flags:
@@ -67,10 +64,10 @@ def _are_booleans(values: list[object]) -> bool:
     return values == [False, True] and isinstance(values[0], bool | np.bool_)
 
 
-def _as_csv(saved: "SavedModel", X: Floats) -> bytes:
-    labels = list(map(str, saved.classes))
+def _as_csv(saved: FittedModel, X: Floats) -> bytes:
+    labels = list(map(str, saved.schema.classes))
     cells = list(map(_cell, labels))
-    lines = [b",".join([_cell(saved.target), *(_cell(f"P({label})") for label in labels)])]
+    lines = [b",".join([_cell(saved.schema.target), *(_cell(f"P({label})") for label in labels)])]
     batch = _BATCH_CELLS // len(labels)
     for start in range(0, X.shape[1], batch):
         shares = saved.forest.probabilities(X[:, start : start + batch])

@@ -7,13 +7,20 @@ import click
 import numpy as np
 
 from platform_plugins import registry
+from platform_plugins.arrays import Labels, Numbers
 from platform_plugins.cli.options import drop_missing_option, hyperparameters_option, target_option
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
-from platform_plugins.datasets import Catalogue, read_settings
+from platform_plugins.core.fitted import FittedModel, pose
+from platform_plugins.core.settings import Settings
+from platform_plugins.core.training import Encoded
+from platform_plugins.datasets import Catalogue, Dataset, read_settings
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Status
-from platform_plugins.wording import counted
+from platform_plugins.models.plugin import MODELS
+from platform_plugins.schema.columns import Coded, Column
+from platform_plugins.schema.schema import Schema
+from platform_plugins.wording import counted, listed
 
 
 @click.command()
@@ -44,39 +51,41 @@ def command(
 
     DATA is a CSV or ARFF file, or a data set's name.
     """
-    from platform_plugins.storage.model_file import write
-    from platform_plugins.storage.saved_model import FORESTS, SavedModel
+    from platform_plugins.storage.model_file import SavedModel, write
 
     refuse_overwriting(output, Path(data))
-    name = name.removeprefix(registry.PREFIX)
-    if name not in FORESTS:
-        raise InputError(f"the models that can be saved are {', '.join(FORESTS)}, not {name!r}")
     model = registry.installed().create(name)
+    if not isinstance(model, MODELS):
+        known = listed(kind.model_name for kind in MODELS)
+        raise InputError(f"the models that can be saved are {known}, not {name!r}")
     model.setHyperparameters(hyperparameters or {})
     dataset = Catalogue(Path(), read_settings(Path())).load(data, target, drop_missing)
     for note in dataset.notes:
         tell(f"Note: {note}")
 
-    features, categories = dataset.features, dataset.categories
-    model.fit(dataset.X, dataset.y, features, dataset.class_name, dataset.states())
+    schema, X, y = _coded(dataset)
+    settings = Settings.of(vars(model))
+    rows = Encoded(pose(schema, settings, X, y), settings)
+    fitted = FittedModel(schema, model.grow(rows, settings), settings, rows.gaps)
+    model._adopt(fitted)
     for note in model.getNotes():
         (tell if model.getStatus() == Status.NORMAL else warn)(note)
     # The scikit-learn face is the one that knows labels and categories by their names.
-    saved = SavedModel(
-        face="scikit-learn",
-        model=name,
-        hyperparameters=model.getHyperparameters(),
-        forest=model.getModel(),
-        features=features,
-        named=True,
-        categorical=[feature in categories for feature in features],
-        categories={i: categories[f] for i, f in enumerate(features) if f in categories},
-        target=dataset.class_name,
-        classes=np.array(dataset.labels, dtype=object),
-    )
-    write(output, saved)
+    write(output, SavedModel("scikit-learn", model.model_name, model.getHyperparameters(), fitted))
     tell(
-        f"Saved {name} to {output}: {counted(len(saved.forest.trees), 'tree')} predicting"
-        f" {dataset.class_name} from {counted(len(features), 'feature')},"
-        f" trained on {counted(len(dataset.y), 'row')}"
+        f"Saved {model.model_name} to {output}: {counted(len(fitted.forest.trees), 'tree')}"
+        f" predicting {schema.target} from {counted(len(X), 'feature')},"
+        f" trained on {counted(len(y), 'row')}"
     )
+
+
+def _coded(dataset: Dataset) -> tuple[Schema, Numbers, Labels]:
+    """A workspace's data set is coded anew, since an estimator's classes must be in order."""
+    if dataset.schema:
+        return dataset.schema, dataset.X, dataset.y
+    columns: dict[str, Column] = dict(zip(dataset.features, dataset.X, strict=True))
+    for name, values in dataset.categories.items():
+        codes = np.nan_to_num(dataset.X[dataset.features.index(name)], nan=-1).astype(np.intp)
+        columns[name] = Coded(codes, values, declared=True)
+    labels = Coded(dataset.y, dataset.labels)
+    return _coded(Dataset.learned(dataset.name, columns, dataset.class_name, labels))

@@ -1,42 +1,14 @@
-"""Probabilities as a softmax of the votes, and the fit of that softmax to held-out rows."""
+"""Fitting a softmax of the votes to held-out rows."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 
 import numpy as np
 
-from platform_plugins.arrays import Floats, Labels, Numbers
-from platform_plugins.core.forest import Forest
+from platform_plugins.arrays import Floats, Labels
 
 # A grid, so that the last bits of `exp`, which differ between processors, do not reach the model.
 _SHARPNESSES = [2 ** (step / 8) for step in range(-40, 104)]
 _LEAST_LOGIT = -60.0  # adds nothing to a sum of at least 1, and spares `exp` its slow underflow
-
-
-@dataclass(frozen=True, eq=False)
-class CalibratedForest(Forest):
-    """One run of SAMME, with the settings that were chosen for it.
-
-    Its probabilities are `softmax(votes / temperature)` over the trained classes.
-    """
-
-    temperature: float
-    max_depth: int
-    learning_rate: float
-    min_samples_split: int
-    min_samples_leaf: int
-
-    def _vote_shares(
-        self, X: Numbers, n_jobs: int | None, votes: Floats | None, total: float
-    ) -> Floats:
-        # From the shares, whose ties are exact, so that `classes` stays the first maximum.
-        logits = super()._vote_shares(X, n_jobs, votes, total)
-        logits -= logits.max(axis=1, keepdims=True)
-        logits *= total / self.temperature
-        odds: Floats = np.exp(logits, out=logits)
-        odds[:, ~self.trained] = 0
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
 
 
 def calibrate(shares: Floats, y: Labels, weights: Floats, evidence: float) -> tuple[float, float]:

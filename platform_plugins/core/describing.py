@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from platform_plugins.core.forest import Forest, Stop, Test
 from platform_plugins.dot import quote
+from platform_plugins.schema.schema import Schema
 
 _MOST_INDENT = 40  # or a very deep tree's text would grow with the square of its size
 _STYLE = [
@@ -26,6 +28,14 @@ class Names:
     target: str = "class"
     labels: Sequence[str] | None = None
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by feature and code
+
+    @classmethod
+    def of_schema(cls, schema: Schema) -> Self:
+        categories = {
+            schema.features[position]: list(map(str, vocabulary.values))
+            for position, vocabulary in schema.vocabularies.items()
+        }
+        return cls(schema.features, schema.target, list(map(str, schema.classes)), categories)
 
     def test(self, node: np.void) -> str:
         feature, value = self.features[node["feature"]], float(node["value"])
@@ -52,12 +62,10 @@ def stop_note(forest: Forest) -> str | None:
         return f"Stopped early at round {rounds}: its tree is perfect on the training rows"
     if forest.stop == Stop.ALL_ROUNDS:
         return None
-    advice = "deepen the trees (base_max_depth)"
+    advice = "; deepen the trees (base_max_depth)" if type(forest) is Forest else ""
     if learned_nothing(forest):
-        return (
-            f"The first tree is no better than chance, so all classes are equally likely; {advice}"
-        )
-    return f"Stopped early after round {rounds}: the next tree is no better than chance; {advice}"
+        return f"The first tree is no better than chance, so all classes are equally likely{advice}"
+    return f"Stopped early after round {rounds}: the next tree is no better than chance{advice}"
 
 
 def learned_nothing(forest: Forest) -> bool:

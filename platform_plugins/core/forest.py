@@ -1,7 +1,7 @@
 """Fitted models as plain arrays, and prediction from them. X is always features x samples."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.core.ballot import Ballot
 from platform_plugins.core.native import (
     Control,
     Matrix,
@@ -24,7 +25,6 @@ from platform_plugins.core.threads import thread_count
 
 Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugins.h describes
 
-TIE: float = lib.pp_tie
 WEIGHT_FLOOR: float = lib.pp_weight_floor
 
 _BATCH_CELLS = 1 << 22
@@ -46,11 +46,27 @@ class Stop(IntEnum):
     CHANCE_LEVEL = lib.PP_CHANCE_LEVEL
 
 
-def first_of_the_tied(votes: Floats, total: float) -> Numbers:
-    """The winner in each row of samples x classes votes, by the core's rule for ties."""
-    shares = votes / total
-    winners: Numbers = (shares >= shares.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
-    return winners
+@dataclass(frozen=True, eq=False)
+class Statistic:
+    """A derived column: a number for each category of one feature."""
+
+    feature: int
+    categories: Floats  # as X holds them, ascending; NaN is last if training met it
+    values: Floats
+    unseen: float  # for any other category
+
+    def column(self, X: Numbers) -> Floats:
+        given = X[self.feature]
+        places = self.categories[:-1].searchsorted(given)
+        found = self.categories[places]
+        known = (found == given) | (np.isnan(found) & np.isnan(given))
+        return np.where(known, self.values[places], self.unseen)
+
+
+def with_statistics(X: Numbers, statistics: Sequence[Statistic]) -> Numbers:
+    """Only a dense X gives a model statistics, so one that is sparse is of a dense model's size."""
+    X = X if isinstance(X, np.ndarray) else X.toarray()
+    return np.vstack([X, *(statistic.column(X) for statistic in statistics)], dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +79,8 @@ class Forest:
     feature_count: int
     trained: NDArray[np.bool_]  # for each declared class, whether it had any weight
     stop: Stop
+    # Nodes test statistic j as the number in column feature_count + j.
+    statistics: tuple[Statistic, ...] = field(default=(), kw_only=True)
 
     @property
     def alphas(self) -> Floats:
@@ -76,6 +94,25 @@ class Forest:
     def node_starts(self) -> NDArray[np.int64]:
         """Where each tree's nodes start, and where the last one's end."""
         return np.concatenate([[0], np.cumsum(self.trees["nodes"])])
+
+    @cached_property
+    def head_start(self) -> Floats | None:
+        """The votes that each class has before any tree votes."""
+        return None
+
+    @cached_property
+    def sources(self) -> NDArray[np.intp]:
+        """For each column that a node may test, the feature that it is or comes from."""
+        derived = np.array([statistic.feature for statistic in self.statistics], np.intp)
+        return np.append(np.arange(self.feature_count), derived)
+
+    def extended(self, X: Numbers) -> Numbers:
+        """X with the derived columns, unless it has them."""
+        if X.shape[0] == self.feature_count + len(self.statistics):
+            return X
+        if X.shape[0] != self.feature_count:
+            raise ValueError(f"expected {self.feature_count} features x samples, not {X.shape}")
+        return with_statistics(X, self.statistics)
 
     def rounds(self, start: int, end: int) -> Self:
         """Only the trees start..end-1, sharing these arrays."""
@@ -97,51 +134,46 @@ class Forest:
 
     def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
         """Samples x classes: each class's share of the votes."""
-        return self._vote_shares(X, n_jobs, None, self._total_alpha)
+        return self._vote_shares(X, n_jobs, self._opening_votes(X), self._total)
 
     def classes(self, X: Numbers, n_jobs: int | None = None) -> Labels:
         """The first maximum of `probabilities`, without making them."""
         labels = np.full(X.shape[1], self.trained.argmax(), np.int32)
-        if self._total_alpha > 0:
-            self._vote(X, n_jobs, self._total_alpha, labels=labels)
+        if self._total > 0:
+            self._vote(X, n_jobs, self._total, votes=self._opening_votes(X), labels=labels)
         return labels
 
     def votes(self, X: Numbers, n_jobs: int | None = None, add_to: Floats | None = None) -> Floats:
-        """Samples x classes sums of alpha, continuing `add_to` in place if it is given."""
+        """Samples x classes sums of the trees' votes, added to `add_to` in place if given."""
         votes = np.zeros((X.shape[1], len(self.trained))) if add_to is None else add_to
         self._vote(X, n_jobs, 1.0, votes=votes)
         return votes
 
     def staged_probabilities(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Floats]:
         """What `probabilities` would give after each round, bit for bit."""
-        votes = np.zeros((X.shape[1], len(self.trained)))
-        for index, total in enumerate(np.cumsum(self.alphas).tolist()):
+        X, votes = self.extended(X), self._opening_votes(X)
+        votes = np.zeros((X.shape[1], len(self.trained))) if votes is None else votes
+        for index, total in enumerate(self._totals().tolist()):
             yield self.rounds(index, index + 1)._vote_shares(X, n_jobs, votes, total)
 
     def staged_classes(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Labels]:
         """What `classes` would give after each round, in O(rows) a round."""
-        rows, total = X.shape[1], 0.0
-        votes, starts = np.zeros((rows, len(self.trained))), np.arange(rows) * len(self.trained)
-        leader = np.full(rows, self.trained.argmax(), np.int32)
-        top, second = np.zeros((2, rows))
-        for alpha, predicted in zip(self.alphas, self.member_classes(X, n_jobs), strict=True):
-            cells = starts + predicted
-            votes.reshape(-1)[cells] = raised = votes.take(cells) + alpha
-            total += alpha
-            second = np.maximum(second, np.minimum(raised, top) * (predicted != leader))
-            leader = leader + (raised > top) * (predicted - leader)
-            top = np.maximum(top, raised)
-            labels = leader.copy()
-            close = np.flatnonzero(top - second < 2 * TIE * total)
-            labels[close] = first_of_the_tied(votes[close], total)
-            yield labels
+        ballot = Ballot(X.shape[1], self.trained, self.head_start)
+        for vote in self.member_votes(X, n_jobs):
+            ballot.add(*vote)
+            yield ballot.winners()
 
-    def member_classes(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Labels]:
-        """Each tree's own predictions, in turn."""
-        batch = max(_BATCH_CELLS // max(X.shape[1], 1), 1)
+    def member_votes(
+        self, X: Numbers, n_jobs: int | None = None
+    ) -> Iterator[tuple[Labels, float, Floats | float]]:
+        """For each tree in turn: its predictions, its alpha, and the strengths of those leaves."""
+        X, batch = self.extended(X), max(_BATCH_CELLS // max(X.shape[1], 1), 1)
         for start in range(0, len(self.trees), batch):
             part = self.rounds(start, start + batch)
-            yield from np.ascontiguousarray(part.nodes["label"]).take(part.leaves(X, n_jobs))
+            labels, strengths = part.nodes["label"].copy(), part.nodes["value"].copy()
+            plain = (strengths[labels >= 0] == 1).all()
+            for alpha, leaves in zip(part.alphas.tolist(), part.leaves(X, n_jobs), strict=True):
+                yield labels.take(leaves), alpha, 1.0 if plain else strengths.take(leaves)
 
     def leaves(self, X: Numbers, n_jobs: int | None = None) -> Labels:
         """Trees x samples positions in `nodes`."""
@@ -157,7 +189,8 @@ class Forest:
         tree_of = np.repeat(np.arange(len(self.trees)), self.trees["nodes"])
         drops = self.nodes["weight"] * self.nodes["gain"]
         useful = drops > 0
-        tree_of, drops, features = tree_of[useful], drops[useful], self.nodes["feature"][useful]
+        tree_of, drops = tree_of[useful], drops[useful]
+        features = self.sources[self.nodes["feature"][useful]]
         credit = drops / np.bincount(tree_of, drops)[tree_of] * self._influence()[tree_of]
         totals = np.bincount(features, credit, self.feature_count).astype(np.float64)
         return totals / totals.sum() if totals.any() else totals
@@ -178,8 +211,16 @@ class Forest:
         return np.concatenate([[0], np.cumsum(self.trees["shares"])])
 
     @cached_property
-    def _total_alpha(self) -> float:
-        return float(np.cumsum(self.alphas)[-1])  # in the votes' order, so a full share is 1
+    def _total(self) -> float:
+        return float(self._totals()[-1])
+
+    def _totals(self) -> Floats:
+        """After each round. Summed in the votes' order, so that a full share is 1."""
+        start = 0.0 if self.head_start is None else self.head_start.max()
+        return np.cumsum(np.append(start, self.alphas))[1:]
+
+    def _opening_votes(self, X: Numbers) -> Floats | None:
+        return None if self.head_start is None else np.tile(self.head_start, (X.shape[1], 1))
 
     @cached_property
     def _struct(self) -> Any:
@@ -198,9 +239,7 @@ class Forest:
         return self._voters[for_many_rows]
 
     def _prepare(self, X: Numbers, n_jobs: int | None) -> tuple[Matrix, Control]:
-        features, rows = X.shape
-        if features != self.feature_count:
-            raise ValueError(f"expected {self.feature_count} features x samples, not {X.shape}")
+        X, rows = self.extended(X), X.shape[1]
         if rows <= _FEW_ROWS:
             return Matrix(X), brief_control()
         return Matrix(X), Control(thread_count(n_jobs, rows * len(self.trees)))

@@ -1,5 +1,7 @@
-"""What each hyperparameter may be. Every check returns the value as a plain Python number."""
+"""What a hyperparameter may be. Each check takes a name and a value, and gives a plain value."""
 
+from collections.abc import Mapping
+from math import inf
 from numbers import Real
 from typing import Any
 
@@ -8,7 +10,7 @@ from platform_plugins.limits import MAX_ROUNDS
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
+    return type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
 
 
 def _is_whole(value: Any) -> bool:
@@ -21,33 +23,43 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
-def n_estimators(value: Any, name: str = "n_estimators") -> int:
-    rounds = whole_number(name, value)
-    if rounds > MAX_ROUNDS:
-        raise InputError(f"{name} is {rounds:,}, more than the limit of {MAX_ROUNDS:,}")
-    return rounds
+def rounds(name: str, value: Any) -> int:
+    if (count := whole_number(name, value)) > MAX_ROUNDS:
+        raise InputError(f"{name} is {count:,}, more than the limit of {MAX_ROUNDS:,}")
+    return count
 
 
-def learning_rate(value: Any) -> float:
-    if not (type(value) is float or _is_number(value)) or not 0 < value < 2:
+def rate(name: str, value: Any) -> float:
+    if not _is_number(value) or not 0 < value < 2:
         raise InputError(
-            f"learning_rate must be above 0 and below 2, not {value!r}: from 2 upward no round"
-            " can lower the bound on the training error, and the weights diverge"
+            f"{name} must be above 0 and below 2, not {value!r}: from 2 upward no round can lower"
+            " the bound on the training error, and the weights diverge"
         )
     return float(value)
 
 
-def min_weight_fraction_leaf(value: Any) -> float:
-    if not (type(value) is float or _is_number(value)) or not 0 <= value <= 0.5:
-        raise InputError(f"min_weight_fraction_leaf must lie between 0 and 0.5, not {value!r}")
+def at_most_half(name: str, value: Any) -> float:
+    if not _is_number(value) or not 0 <= value <= 0.5:
+        raise InputError(f"{name} must lie between 0 and 0.5, not {value!r}")
     return float(value)
 
 
-def max_bins(value: Any) -> int | None:
-    return None if value is None else whole_number("max_bins", value, least=2)
+def bins(name: str, value: Any) -> int:
+    return whole_number(name, value, least=2)
 
 
-def n_jobs(value: Any) -> int | None:
-    if value is not None and (not _is_whole(value) or value == 0):
-        raise InputError(f"n_jobs must be None or a whole number other than 0, not {value!r}")
-    return None if value is None else int(value)
+def threads(name: str, value: Any) -> int:
+    if not _is_whole(value) or value == 0:
+        raise InputError(f"{name} must be None or a whole number other than 0, not {value!r}")
+    return int(value)
+
+
+def class_factors(name: str, value: Any) -> str | dict[Any, float]:
+    if isinstance(value, str) and value == "balanced":
+        return value
+    if not isinstance(value, Mapping):
+        raise InputError(f'{name} must be None, "balanced" or a dict of weights, not {value!r}')
+    for label, weight in value.items():
+        if not (isinstance(weight, Real) and 0 <= float(weight) < inf):
+            raise InputError(f"{name} of {label!r} must be finite and >= 0, not {weight!r}")
+    return {label: float(weight) for label, weight in value.items()}

@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Labels
-from platform_plugins.core import hyperparameters as checked
-from platform_plugins.core.calibration import CalibratedForest, calibrate
-from platform_plugins.core.describing import learned_nothing
-from platform_plugins.core.forest import Forest, Stop
+from platform_plugins.core.blend import Blend
+from platform_plugins.core.calibration import calibrate
+from platform_plugins.core.describing import learned_nothing, stop_note
+from platform_plugins.core.forest import Forest
+from platform_plugins.core.settings import Settings
 from platform_plugins.core.shuffle import Shuffler
-from platform_plugins.core.training import Booster, Encoded, Problem
-
-__all__ = ["CalibratedForest", "choice_notes", "train_auto"]
+from platform_plugins.core.training import Booster, Encoded
 
 _PARTS = 5
 _LARGEST_PART = 20_000  # rows
@@ -37,14 +36,13 @@ class Candidate:
     min_samples_split: int = 2
     min_samples_leaf: int = 1
 
-    def booster(self, data: Encoded, included: NDArray[np.bool_] | None = None) -> Booster:
-        return Booster(
-            data,
-            self.max_depth,
+    def settings(self, given: Settings) -> Settings:
+        return replace(
+            given,
+            max_depth=self.max_depth,
             learning_rate=self.learning_rate,
             min_samples_split=self.min_samples_split,
             min_samples_leaf=self.min_samples_leaf,
-            included=included,
         )
 
 
@@ -74,49 +72,43 @@ class Trial:
     fewest_trees: int  # in any fold; under `rounds` after an early stop
 
 
-def train_auto(
-    problem: Problem, *, max_estimators: int, max_bins: int | None, n_jobs: int | None
-) -> CalibratedForest:
+def train_auto(data: Encoded, settings: Settings) -> Blend:
     """Boost on all the rows, with the candidate of least calibrated out-of-fold log loss."""
-    most_rounds = checked.n_estimators(max_estimators, "max_estimators")
-    data = Encoded(problem, max_bins, n_jobs)
+    problem, most_rounds = data.problem, settings.n_estimators
     weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
     rows, classes = np.count_nonzero(weights), np.count_nonzero(np.bincount(problem.y, weights))
     if classes == 1 or rows - classes < _FEWEST_SPARE_ROWS:
         rounds = min(_UNVALIDATED.trial_rounds, most_rounds)
-        forest = _UNVALIDATED.booster(data).boost(rounds, last=True)
+        forest = Booster(data, _UNVALIDATED.settings(settings)).boost(rounds, last=True)
         # Laplace's rule of succession: a unanimous vote has odds of rows + 1 to 1.
-        return _calibrated(forest, _UNVALIDATED, math.log(_effective_rows(weights) + 1))
+        return _calibrated(
+            forest, _UNVALIDATED.settings(settings), math.log(_effective_rows(weights) + 1)
+        )
 
-    trials = _search(Validation(data, weights), most_rounds)
-    refits = ((_refit(data, trial, most_rounds), trial) for trial in trials)
+    trials = _search(Folds(data, settings, weights), most_rounds)
+    refits = ((_refit(data, trial, settings), trial) for trial in trials)
     best = next(refits)
     if _fell_short(*best):
         best = next((refit for refit in refits if not _fell_short(*refit)), best)
     forest, trial = best
-    return _calibrated(forest, trial.candidate, trial.sharpness)
+    return _calibrated(forest, trial.candidate.settings(settings), trial.sharpness)
 
 
-def choice_notes(forest: CalibratedForest) -> list[str]:
+def choice_notes(forest: Blend) -> list[str]:
     """What was chosen, and why boosting ended early if it did."""
+    chosen = forest.leader
     notes = [
         f"Chose depth {forest.max_depth}, rounds {len(forest.trees)},"
-        f" learning rate {forest.learning_rate:g}, min_samples_split {forest.min_samples_split},"
-        f" min_samples_leaf {forest.min_samples_leaf} and temperature {forest.temperature:.3g}"
+        f" learning rate {forest.learning_rate:g}, min_samples_split {chosen.min_samples_split},"
+        f" min_samples_leaf {chosen.min_samples_leaf} and temperature {forest.temperature:.3g}"
     ]
-    if learned_nothing(forest):
-        notes.append("No tree is better than chance, so all classes are equally likely")
-    elif forest.stop == Stop.CHANCE_LEVEL:
-        notes.append("Stopped early: the next tree is no better than chance")
-    elif forest.stop == Stop.PERFECT_TREE:
-        notes.append("Stopped early: the last tree is perfect on the training rows")
-    return notes
+    return [*notes, *filter(None, [stop_note(forest)])]
 
 
-class Validation:
+class Folds:
     """Stratified folds of the rows that have weight, the same for every candidate."""
 
-    def __init__(self, data: Encoded, weights: Floats) -> None:
+    def __init__(self, data: Encoded, settings: Settings, weights: Floats) -> None:
         problem = data.problem
         rows = np.flatnonzero(weights)
         self.evidence = _effective_rows(weights)
@@ -124,7 +116,7 @@ class Validation:
         self.folds = list(islice(_stratified_parts(problem.y, rows), count))
 
         held_out = np.concatenate(self.folds)
-        self._data = data
+        self._data, self._settings = data, settings
         self._samples = [problem.X.take(fold, axis=1) for fold in self.folds]
         self._classes = np.unique(problem.y[rows])
         self._y = self._classes.searchsorted(problem.y[held_out]).astype(np.int32)
@@ -147,7 +139,7 @@ class Validation:
         problem, X = self._data.problem, self._samples[fold]
         included = np.ones(len(problem.y), np.bool_)
         included[self.folds[fold]] = False
-        booster = candidate.booster(self._data, included)
+        booster = Booster(self._data, candidate.settings(self._settings), included)
         votes, voted = np.zeros((X.shape[1], problem.class_count)), 0
         for rounds in stages:
             forest = booster.boost(rounds, last=rounds == stages[-1])
@@ -179,7 +171,7 @@ def _stratified_parts(y: Labels, rows: NDArray[np.intp]) -> Iterator[NDArray[np.
         yield from (np.sort(by_class[part::parts]) for part in range(parts))
 
 
-def _search(validation: Validation, most_rounds: int) -> list[Trial]:
+def _search(validation: Folds, most_rounds: int) -> list[Trial]:
     """Each candidate's best trial, best first."""
     bests, least_loss = [], math.inf
     for candidate in CANDIDATES:
@@ -214,10 +206,11 @@ def _hopeless(trials: list[Trial], stages_left: int, loss_to_beat: float) -> boo
     return trials[-1].loss - pace * stages_left >= loss_to_beat
 
 
-def _refit(data: Encoded, trial: Trial, most_rounds: int) -> Forest:
+def _refit(data: Encoded, trial: Trial, settings: Settings) -> Forest:
     """More rows bear more rounds, and more again if the loss was still falling at the end."""
     growth = 4 if trial.rounds == trial.candidate.trial_rounds else 2
-    return trial.candidate.booster(data).boost(min(growth * trial.rounds, most_rounds), last=True)
+    rounds = min(growth * trial.rounds, settings.n_estimators)
+    return Booster(data, trial.candidate.settings(settings)).boost(rounds, last=True)
 
 
 def _fell_short(forest: Forest, trial: Trial) -> bool:
@@ -225,13 +218,11 @@ def _fell_short(forest: Forest, trial: Trial) -> bool:
     return learned_nothing(forest) or len(forest.trees) < min(trial.fewest_trees, _SHORT_RUN)
 
 
-def _calibrated(forest: Forest, chosen: Candidate, sharpness: float) -> CalibratedForest:
+def _calibrated(forest: Forest, chosen: Settings, sharpness: float) -> Blend:
     """Sharpness applies to shares of the vote, so it carries over to a run of another length."""
-    return CalibratedForest(
+    return Blend(
         **forest.common_fields(),
         temperature=float(forest.alphas.sum() or 1) / sharpness,
-        max_depth=chosen.max_depth,
-        learning_rate=chosen.learning_rate,
-        min_samples_split=chosen.min_samples_split,
-        min_samples_leaf=chosen.min_samples_leaf,
+        bias=(0.0,) * len(forest.trained),
+        leader=replace(chosen, n_estimators=len(forest.trees)),
     )

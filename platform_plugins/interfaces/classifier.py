@@ -125,6 +125,10 @@ class Classifier(ABC):
         for name, value in checked.getHyperparameters().items():
             setattr(self, name, value)
 
+    def usesSmoothing(self) -> bool:
+        """Whether `smoothing` can change this model. If not, comparisons do not mention it."""
+        return True
+
     def addNodes(self) -> None:
         """Put every feature, and the class, into `network`."""
         for name in (*self.features, self.className):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from platform_plugins.arrays import Floats, Numbers
+from platform_plugins.core.ballot import Ballot, share_out
 from platform_plugins.dot import quote
 from platform_plugins.interfaces.classifier import Classifier
 
@@ -21,14 +22,17 @@ class Ensemble(Classifier):
     predict_voting = False
 
     def computeProbabilities(self, X: Numbers) -> Floats:
-        votes = np.zeros((X.shape[1], self.getClassNumStates()))
-        for model, significance in zip(self.models, self.significanceModels, strict=True):
-            if self.predict_voting:
-                votes[np.arange(len(votes)), model.predict(X)] += significance
-            else:
-                votes += significance * model.predict_proba(X)
-        total = sum(self.significanceModels)
-        return votes / total if total > 0 else np.full_like(votes, 1 / votes.shape[1])
+        every_class = np.ones(self.getClassNumStates(), np.bool_)
+        members = zip(self.models, self.significanceModels, strict=True)
+        if self.predict_voting:
+            ballot = Ballot(X.shape[1], every_class)
+            for model, significance in members:
+                ballot.add(model.predict(X), significance)
+            return ballot.shares()
+        votes = np.zeros((X.shape[1], len(every_class)))
+        for model, significance in members:
+            votes += significance * model.predict_proba(X)
+        return share_out(votes, sum(self.significanceModels), every_class)
 
     def getNumberOfNodes(self) -> int:
         return sum(model.getNumberOfNodes() for model in self.models)

@@ -1,12 +1,13 @@
 """What the boosted ensembles on the platform's face share."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from platform_plugins.arrays import Data, like
-from platform_plugins.core.describing import forest_graph, learned_nothing
-from platform_plugins.core.forest import Forest
+from platform_plugins.core.describing import forest_graph, learned_nothing, stop_note
+from platform_plugins.core.fitted import FittedModel
+from platform_plugins.core.settings import Settings
 from platform_plugins.interfaces import Ensemble, Status
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.models.forest_model import ForestModel
@@ -26,11 +27,11 @@ class BoostedModel(ForestModel, Ensemble):
 
     def getEstimatorWeights(self) -> list[float]:
         """Each kept tree's vote, alpha."""
-        return list(self._forest.alphas.tolist()) if self.fitted else []
+        return list(self.getModel().alphas.tolist()) if self.fitted else []
 
     def getTrainingErrors(self) -> list[float]:
         """Each kept tree's weighted error in its own round."""
-        return list(self._forest.errors.tolist()) if self.fitted else []
+        return list(self.getModel().errors.tolist()) if self.fitted else []
 
     def staged_predict_proba(self, X: Data) -> Iterator[Data]:
         """`predict_proba` after each kept round."""
@@ -48,20 +49,25 @@ class BoostedModel(ForestModel, Ensemble):
     def graph(self, title: str = "") -> list[str]:
         return forest_graph(self.getModel(), self._names(), title)
 
-    @abstractmethod
-    def _new_member(self) -> DecisionTree:
-        """An unfitted tree with the members' settings."""
+    def usesSmoothing(self) -> bool:
+        return False
 
-    def _adopt(self, forest: Forest) -> None:
-        super()._adopt(forest)
-        self.status = Status.WARNING if learned_nothing(forest) else Status.NORMAL
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
+        self.status = Status.WARNING if learned_nothing(fitted.forest) else Status.NORMAL
+        self.notes = self._findings()
         vars(self).pop("_members", None)
+
+    def _findings(self) -> list[str]:
+        return list(filter(None, [stop_note(self.getModel())]))
+
+    def _members_settings(self) -> Settings:
+        return self._model.settings
 
     @cached_property
     def _members(self) -> list[DecisionTree]:
-        members = []
-        for index in range(len(self._forest.trees)):
-            member = self._new_member()
-            member._restore(self._forest.member(index), self.features, self.className, self.states)
-            members.append(member)
+        fitted, settings, members = self._model, self._members_settings(), []
+        for index in range(len(fitted.forest.trees)):
+            members.append(DecisionTree(**DecisionTree.arguments_for(settings)))
+            members[-1]._adopt(replace(fitted, forest=fitted.forest.member(index)))
         return members

@@ -1,4 +1,4 @@
-"""What all our models on the platform's face share: they are a `Forest` from the core."""
+"""What all our models on the platform's face share: a `FittedModel` of features x samples."""
 
 import os
 
@@ -6,56 +6,57 @@ import numpy as np
 
 from platform_plugins.arrays import Data, Floats, Numbers
 from platform_plugins.core.describing import Names
+from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
-from platform_plugins.core.training import Problem
-from platform_plugins.interfaces import Classifier, TrainingData
-from platform_plugins.storage.saved_model import SavedModel, model_name
+from platform_plugins.core.recipes import Recipe
+from platform_plugins.core.settings import DECLARED, Settings, checked
+from platform_plugins.core.training import Encoded, Problem
+from platform_plugins.interfaces import Classifier, Smoothing, TrainingData
+from platform_plugins.schema.schema import Schema
 
 
-class ForestModel(Classifier):
+class ForestModel(Recipe, Classifier):
     """The platform's three counts are here nodes, leaves and depth, summed over the trees."""
 
-    n_jobs: int | None
-    _forest: Forest
+    _model: FittedModel
+
+    def __post_init__(self) -> None:
+        given = vars(self)
+        given |= {name: checked(name, given[name]) for name in given if name in DECLARED}
+
+    def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
+        rows, settings = self.data, Settings.of(vars(self))
+        schema = Schema.of_states(rows.features, rows.className, rows.states)
+        problem = pose(schema, settings, rows.X, rows.y, rows.given_weights)
+        data = Encoded(problem, settings)
+        rows.check_categories(data.spans)
+        forest = self._smoothed(self.grow(data, settings), problem, smoothing)
+        self._adopt(FittedModel(schema, forest, settings, data.gaps))
 
     def computeProbabilities(self, X: Numbers) -> Floats:
-        return self._forest.probabilities(X, self.n_jobs)
+        return self._model.forest.probabilities(X, self.n_jobs)
 
     def getModel(self) -> Forest:
-        self._require_fitted()
-        return self._forest
+        return self._fitted().forest
 
     def getFeatureImportances(self) -> Floats:
         """Each feature's share of the drop in impurity; all zero if nothing was split."""
         return self.getModel().importances()
 
     def getNumberOfNodes(self) -> int:
-        return self._forest.sizes()[0] if self.fitted else 0
+        return self.getModel().sizes()[0] if self.fitted else 0
 
     def getNumberOfEdges(self) -> int:
-        return self._forest.sizes()[1] if self.fitted else 0
+        return self.getModel().sizes()[1] if self.fitted else 0
 
     def getNumberOfStates(self) -> int:
-        return self._forest.sizes()[2] if self.fitted else 0
+        return self.getModel().sizes()[2] if self.fitted else 0
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `platform_plugins.load` opens."""
-        from platform_plugins.storage.model_file import write  # too heavy for every import
+        from platform_plugins.storage.model_file import save  # too heavy for every import
 
-        forest, states = self.getModel(), [self.states[name] for name in self.features]
-        saved = SavedModel(
-            face="platform",
-            model=model_name(self, "platform"),
-            hyperparameters=self.getHyperparameters(),
-            forest=forest,
-            features=self.features,
-            named=True,
-            categorical=list(map(bool, states)),
-            categories={position: codes for position, codes in enumerate(states) if codes},
-            target=self.className,
-            classes=np.arange(len(forest.trained)),
-        )
-        write(path, saved)
+        save(path, self, "platform", self.getHyperparameters())
 
     def _admit(self, data: TrainingData) -> Floats:
         """Encoding checks the values as it reads them, and equal weights need no memory."""
@@ -64,46 +65,28 @@ class ForestModel(Classifier):
         rows = len(data.y)
         return np.ndarray(rows, np.float64, np.float64(1 / rows).data, strides=(0,))
 
+    def _smoothed(self, forest: Forest, problem: Problem, smoothing: Smoothing) -> Forest:
+        """Smoothing never changes a tree's prediction, so it has no effect on boosting."""
+        return forest
+
     def _compute_classes(self, X: Numbers) -> Numbers:
-        return self._forest.classes(X, self.n_jobs)
+        return self._model.forest.classes(X, self.n_jobs)
 
-    def _problem(self) -> Problem:
-        return _problem_of(self.data)
+    def _fitted(self) -> FittedModel:
+        self._require_fitted()
+        return self._model
 
-    def _inspect(self, X: Data, y: Data | None, weights: Data | None) -> tuple[Forest, Problem]:
-        """The fitted forest, and rows laid out as for `fit` in the engine's form."""
-        forest = self.getModel()
-        data = TrainingData.checked(X, y, self.features, self.className, self.states, weights)
-        return forest, _problem_of(data)
+    def _problem(self, X: Data, y: Data | None, weights: Data | None) -> Problem:
+        """Rows laid out as for `fit`, in the engine's form."""
+        fitted = self._fitted()
+        rows = TrainingData.checked(X, y, self.features, self.className, self.states, weights)
+        return pose(fitted.schema, fitted.settings, rows.X, rows.y, rows.given_weights)
 
     def _names(self) -> Names:
-        return Names(self.features, self.className)
+        return Names.of_schema(self._fitted().schema)
 
-    def _adopt(self, forest: Forest) -> None:
-        """Take on a trained forest, with whatever follows from it."""
-        self._forest = forest
-
-    def _restore(
-        self, forest: Forest, features: list[str], className: str, states: dict[str, list[int]]
-    ) -> None:
-        """Become fitted without training."""
-        self.features, self.className, self.states = features, className, states
-        self.network = {}
-        self._adopt(forest)
-        self.fitted = True
-
-    def _restore_saved(self, saved: SavedModel) -> None:
-        states = {name: saved.categories.get(i, []) for i, name in enumerate(saved.features)}
-        states[saved.target] = saved.classes.tolist()
-        self._restore(saved.forest, saved.features, saved.target, states)
-
-
-def _problem_of(data: TrainingData) -> Problem:
-    return Problem(
-        data.X,
-        [bool(data.states[name]) for name in data.features],
-        data.y,
-        len(data.states[data.className]),
-        data.given_weights,
-        data.check_categories,
-    )
+    def _adopt(self, fitted: FittedModel) -> None:
+        """Become fitted, with whatever follows from it."""
+        schema = fitted.schema
+        self.features, self.className, self.states = schema.features, schema.target, schema.states
+        self._model, self.network, self.fitted = fitted, {}, True

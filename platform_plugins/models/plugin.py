@@ -5,9 +5,10 @@ from platform_plugins.models.auto import AdaBoostAuto
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.registry import Register, hookimpl
 
+MODELS = AdaBoost, AdaBoostAuto, DecisionTree
+
 
 @hookimpl
 def register_models(register: Register) -> None:
-    register("AdaBoost", AdaBoost)
-    register("AdaBoostAuto", AdaBoostAuto)
-    register("DecisionTree", DecisionTree)
+    for model in MODELS:
+        register(model.model_name, model)

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -22,10 +23,12 @@ def as_table(X: Any) -> Table:
         if is_pandas_dataframe(X):
             return _pandas_table(X)
         frame = nw.from_native(X, pass_through=True)
+        if frame is X and hasattr(X, "__arrow_c_stream__"):  # such as a RecordBatch
+            frame = nw.from_arrow(X, backend="pyarrow")
         if isinstance(frame, nw.LazyFrame):
             raise InputError("a lazy frame has no rows yet; pass the result of its collect()")
-        if isinstance(frame, nw.DataFrame) or hasattr(X, "__arrow_c_stream__"):
-            return _arrow_table(X)
+        if isinstance(frame, nw.DataFrame):
+            return _arrow_table(frame)
         if hasattr(X, "toarray"):
             raise InputError("sparse input is not supported; pass X.toarray()")
         X = as_array(X, "X")
@@ -98,10 +101,15 @@ def _pandas_table(frame: Any) -> Table:
 def _arrow_table(frame: Any) -> Table:
     import pyarrow as pa
 
-    table = pa.table(frame)
-    limits.check_shape(*table.shape)
-    names = _checked_names(table.column_names)
-    return Table(list(map(from_arrow, table.columns)), table.num_rows, names)
+    limits.check_shape(*frame.shape)
+    with suppress(pa.ArrowInvalid):
+        table = pa.table(frame)
+        if pa.binary(8) not in table.schema.types:
+            columns = list(map(from_arrow, table.columns))
+            return Table(columns, table.num_rows, _checked_names(table.column_names))
+    # Arrow has no 128-bit integers, and polars would hand it the addresses of Python objects.
+    objects = (np.fromiter(series.to_list(), object) for series in frame.iter_columns())
+    return Table(list(map(Coded.of, objects)), len(frame), frame.columns)
 
 
 def _checked_names(names: list[Any]) -> list[str] | None:

@@ -1,8 +1,9 @@
 """What training learns about a table's columns and classes. Nothing else assigns codes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from numbers import Integral
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from platform_plugins.schema.columns import (
     all_are,
     as_coded,
     as_list,
+    exceeds_float64,
 )
 from platform_plugins.schema.spelling import as_dates, as_numbers
 from platform_plugins.schema.vocabulary import Vocabulary, in_order
@@ -41,7 +43,7 @@ class Schema:
     vocabularies: dict[int, Vocabulary] = field(default_factory=dict)
     dates: set[int] = field(default_factory=set)
     empty: set[int] = field(default_factory=set)  # these held nothing, so they have no kind
-    states: Mapping[str, list[int]] | None = None  # where the caller did the coding, and says how
+    states: dict[str, list[int]] = field(default_factory=dict)  # if the caller did the coding
 
     @classmethod
     def learn(
@@ -71,7 +73,7 @@ class Schema:
         return schema, np.ascontiguousarray(classes.codes(labels, target), np.int32)
 
     @classmethod
-    def of_states(cls, features: list[str], target: str, states: Mapping[str, list[int]]) -> Self:
+    def of_states(cls, features: list[str], target: str, states: dict[str, list[int]]) -> Self:
         """For data that is already coded, as the platform's is."""
         categorical = [bool(states[name]) for name in features]
         return cls(features, categorical, target, np.arange(len(states[target])), states=states)
@@ -108,6 +110,17 @@ class Schema:
             if new := [value for value in values if known.code(value, name) == len(known.values)]:
                 found[name] = new
         return found
+
+    def merged_categories(self, table: Table, spans: list[float]) -> list[int]:
+        """The integer categories that the core, which found these `spans`, may have merged."""
+        return [
+            position
+            for position in compress(range(len(spans)), self.categorical)
+            if spans[position] > limits.MAX_CATEGORY_CODE
+            and isinstance(column := table.columns[position], np.ndarray)
+            and column.dtype.kind in "iu"
+            and exceeds_float64(column)
+        ]
 
     def _learn(self, position: int, column: Column) -> None:
         if isinstance(column, Dates) and not self.categorical[position]:

@@ -46,10 +46,12 @@ class Vocabulary:
                 self._last = column.distinct, translation
         return column.codes if translation is None else translation.take(column.codes)
 
+    def find(self, value: Any) -> int | None:
+        code = self._code_of.get(value)
+        return self._code_of_meaning.get(meaning(value)) if code is None else code
+
     def code(self, value: Any, name: str) -> int:
-        if (code := self._code_of.get(value)) is not None:
-            return code
-        if (code := self._code_of_meaning.get(meaning(value))) is not None:
+        if (code := self.find(value)) is not None:
             return code
         if is_missing(value):
             return self.gap

@@ -1,9 +1,10 @@
-"""What the estimators share: they are a `Forest` from the core, and the coding of its inputs."""
+"""What the estimators share: a `FittedModel` of samples x features."""
 
 import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,66 +13,38 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from platform_plugins.arrays import Floats, Numbers, as_weights
-from platform_plugins.core import hyperparameters as checked
+from platform_plugins.arrays import Floats, Labels, Numbers, as_weights
 from platform_plugins.core.describing import Names, forest_graph, learned_nothing, stop_note
-from platform_plugins.core.forest import Forest
-from platform_plugins.core.training import Problem
+from platform_plugins.core.fitted import FittedModel, pose
+from platform_plugins.core.recipes import Recipe
+from platform_plugins.core.settings import Settings, checked
+from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import InputError
-from platform_plugins.sklearn.columns import Vocabulary
-from platform_plugins.sklearn.features import Features
-from platform_plugins.sklearn.labels import class_codes, learn_classes, row_weights
-from platform_plugins.sklearn.tables import as_table
-from platform_plugins.storage.model_file import write
-from platform_plugins.storage.saved_model import SavedModel, model_name
+from platform_plugins.schema.columns import Table, as_coded
+from platform_plugins.schema.frames import as_table
+from platform_plugins.schema.schema import Schema
+from platform_plugins.sklearn.labels import check_classes, read_labels
+from platform_plugins.storage.model_file import save
 
 
-class _LargeCategories(Exception):
-    """The core met integer categories that float64 cannot tell apart; args holds their columns."""
-
-
-class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
-    categorical_features: Any
-    class_weight: Any
-    min_weight_fraction_leaf: float
-    n_jobs: int | None
+@dataclass(eq=False, repr=False, kw_only=True)
+class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
+    categorical_features: Any = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on X, samples x features. If fitting fails, the model stays as it was."""
-        table = as_table(X)
-        classes, codes = learn_classes(y, table.rows)
-        weights = row_weights(sample_weight, self.class_weight, codes, classes)
-
-        least_leaf = checked.min_weight_fraction_leaf(self.min_weight_fraction_leaf)
-
-        def train(large: Collection[int]) -> tuple[Forest, Features]:
-            def check_spans(spans: list[float]) -> None:
-                if positions := features.too_large(table, spans):
-                    raise _LargeCategories(*positions)
-
-            features = Features.learned(table, self.categorical_features, large)
-            matrix, flags = features.matrix(table), features.categorical
-            problem = Problem(matrix, flags, codes, len(classes), weights, check_spans, least_leaf)
-            return self._train(problem), features
-
-        try:
-            forest, features = train(())
-        except _LargeCategories as found:  # so rare that no fit should pay a scan to foresee it
-            forest, features = train(found.args)
-        self._warn_about(forest)
-        target = getattr(y, "name", None)
-        self._restore(forest, features, classes, target if isinstance(target, str) else "class")
-        return self
+        settings = Settings.of(vars(self))
+        schema, data = self._encode(as_table(X), y, sample_weight, settings)
+        return self._learn(schema, data, settings)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each sample's label: the first maximum of `predict_proba`."""
-        samples = self._samples(X)
-        return self.classes_.take(self._forest.classes(samples, checked.n_jobs(self.n_jobs)))
+        codes = self._fitted().forest.classes(*self._samples(X))
+        return self.classes_.take(codes)
 
     def predict_proba(self, X: Any) -> Floats:
         """Samples x classes probabilities, in the order of `classes_`."""
-        samples = self._samples(X)
-        return self._forest.probabilities(samples, checked.n_jobs(self.n_jobs))
+        return self._fitted().forest.probabilities(*self._samples(X))
 
     def predict_log_proba(self, X: Any) -> Floats:
         with np.errstate(divide="ignore"):
@@ -83,21 +56,18 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The weighted share of samples predicted correctly."""
-        samples = self._samples(X)
-        predicted = self._forest.classes(samples, checked.n_jobs(self.n_jobs))
-        codes = class_codes(y, len(predicted), self.classes_)
-        return _accuracy(predicted == codes, sample_weight)
+        predicted = self._fitted().forest.classes(*self._samples(X))
+        return _accuracy(predicted == self._codes(y, len(predicted)), sample_weight)
 
     @property
     def feature_importances_(self) -> Floats:
         """Each feature's share of the drop in impurity; all zero if nothing was split."""
-        return self._fitted_forest().importances()
+        return self._fitted().forest.importances()
 
     @property
     def is_categorical_(self) -> NDArray[np.bool_]:
         """For each feature, whether it was taken as categories."""
-        self._fitted_forest()
-        return np.array(self._features.categorical)
+        return np.array(self._fitted().schema.categorical)
 
     @abstractmethod
     def graph(self, title: str = "") -> list[str]:
@@ -105,138 +75,130 @@ class ForestClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `platform_plugins.load` opens."""
-        forest, features, parameters = self._fitted_forest(), self._features, self.get_params()
-        chosen = self.categorical_features
+        parameters, chosen = self.get_params(), self.categorical_features
         if isinstance(chosen, Iterable) and not isinstance(chosen, str | tuple):
             parameters["categorical_features"] = list(chosen)  # perhaps an array or an Index
-        saved = SavedModel(
-            face="scikit-learn",
-            model=model_name(self, "scikit-learn"),
-            hyperparameters=parameters,
-            forest=forest,
-            features=list(map(features.name, range(self.n_features_in_))),
-            named=features.names is not None,
-            categorical=features.categorical,
-            categories={place: known.values for place, known in features.vocabularies.items()},
-            target=self._target,
-            classes=self.classes_,
-        )
-        write(path, saved)
+        save(path, self, "scikit-learn", parameters)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
-    @abstractmethod
-    def _train(self, problem: Problem) -> Forest: ...
+    def _encode(
+        self, table: Table, y: Any, sample_weight: Any, settings: Settings
+    ) -> tuple[Schema, Encoded]:
+        if 0 in (shape := (table.rows, table.width)):
+            what = "feature" if table.rows else "sample"
+            raise InputError(f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
+        labels, label_type = read_labels(y, table.rows)
+        check_classes(labels)
+        target = name if isinstance(name := getattr(y, "name", None), str) else "class"
+        schema, codes = Schema.learn(table, labels, target, self.categorical_features, label_type)
+        weights = _weights(sample_weight, table.rows)
+        data = Encoded(pose(schema, settings, schema.encode(table), codes, weights), settings)
+        # So rare that no fit should pay a scan to foresee it.
+        if merged := schema.merged_categories(table, data.spans):
+            columns = [as_coded(c) if p in merged else c for p, c in enumerate(table.columns)]
+            return self._encode(replace(table, columns=columns), y, sample_weight, settings)
+        return schema, data
 
-    def _warn_about(self, forest: Forest) -> None:
-        """Tell the user if training gave a useless model."""
+    def _learn(self, schema: Schema, data: Encoded, settings: Settings) -> Self:
+        forest = self.grow(data, settings)
+        if isinstance(self, BoostedClassifier) and learned_nothing(forest):
+            warnings.warn(str(stop_note(forest)), ConvergenceWarning, stacklevel=3)
+        self._adopt(FittedModel(schema, forest, settings, data.gaps))
+        return self
 
-    def _decisions(self, scores: Floats) -> Floats:
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
-
-    def _restore(
-        self, forest: Forest, features: Features, classes: NDArray[Any], target: str
-    ) -> None:
+    def _adopt(self, fitted: FittedModel) -> None:
         """Become fitted."""
-        self._forest, self._features, self._target = forest, features, target
-        self.classes_, self.n_classes_ = classes, len(classes)
-        self.n_features_in_ = len(features.categorical)
-        if features.names is None:
+        self._model, schema = fitted, fitted.schema
+        self.classes_, self.n_classes_ = schema.classes, len(schema.classes)
+        self.n_features_in_ = len(schema.categorical)
+        if schema.names is None:
             self.__dict__.pop("feature_names_in_", None)
         else:
-            self.feature_names_in_ = np.array(features.names, dtype=object)
+            self.feature_names_in_ = np.array(schema.names, dtype=object)
 
-    def _restore_saved(self, saved: SavedModel) -> None:
-        vocabularies = {place: Vocabulary(values) for place, values in saved.categories.items()}
-        features = Features(
-            saved.features if saved.named else None, saved.categorical, vocabularies
-        )
-        self._restore(saved.forest, features, saved.classes, saved.target)
+    def _fitted(self) -> FittedModel:
+        if not hasattr(self, "_model"):
+            check_is_fitted(self, "_model")
+        return self._model
 
-    def _fitted_forest(self) -> Forest:
-        if not hasattr(self, "_forest"):
-            check_is_fitted(self, "_forest")
-        return self._forest
+    def _samples(self, X: Any) -> tuple[Numbers, int | None]:
+        """X as the forest reads it, and the threads to read it with."""
+        schema, table = self._model.schema, as_table(X)
+        if table.names != schema.names or table.width != self.n_features_in_:
+            import pandas as pd
 
-    def _samples(self, X: Any) -> Numbers:
-        """X as the forest reads it."""
-        self._fitted_forest()
-        table = as_table(X)
-        if table.names != self._features.names or len(table.columns) != self.n_features_in_:
-            # Too slow for every call, but it warns or refuses in scikit-learn's own words.
-            validate_data(self, X, reset=False, skip_check_array=True)
-        return self._features.matrix(table)
+            # scikit-learn warns or refuses in its own words, if it knows the kind of frame.
+            header = pd.DataFrame(np.empty((0, table.width)), columns=table.names)
+            validate_data(self, header, reset=False, skip_check_array=True)
+        return schema.encode(table), checked("n_jobs", self.n_jobs)
 
-    def _inspect(self, X: Any, y: Any, weights: Any) -> tuple[Forest, Problem]:
-        """The fitted forest, and rows laid out as for `fit` in the engine's form."""
-        samples = self._samples(X)
-        codes = class_codes(y, samples.shape[1], self.classes_)
+    def _codes(self, y: Any, rows: int) -> Labels:
+        """Each row's position among the classes, or their count for any other label."""
+        codes = self._model.schema.class_vocabulary.codes(read_labels(y, rows)[0], "y")
+        return codes.astype(np.int32)
+
+    def _problem(self, X: Any, y: Any, weights: Any) -> Problem:
+        """Rows laid out as for `fit`, in the engine's form."""
+        fitted, (samples, _) = self._fitted(), self._samples(X)
+        codes = self._codes(y, samples.shape[1])
         if not len(codes):
             raise InputError("X has no samples")
         if codes.max() == self.n_classes_:
             raise InputError(f"y's label in sample {codes.argmax()} is none of the model's classes")
-        weights = row_weights(weights, self.class_weight, codes, self.classes_)
-        flags = self._features.categorical
-        return self._forest, Problem(samples, flags, codes, self.n_classes_, weights)
+        return pose(fitted.schema, fitted.settings, samples, codes, _weights(weights, len(codes)))
+
+    def _decisions(self, scores: Floats) -> Floats:
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def _names(self) -> Names:
-        self._fitted_forest()
-        names = list(map(self._features.name, range(self.n_features_in_)))
-        categories = {
-            names[position]: list(map(str, vocabulary.values))
-            for position, vocabulary in self._features.vocabularies.items()
-        }
-        return Names(names, self._target, list(map(str, self.classes_)), categories)
+        return Names.of_schema(self._fitted().schema)
 
 
 class BoostedClassifier(ForestClassifier):
     @property
     def estimator_weights_(self) -> Floats:
         """Each kept tree's vote, alpha."""
-        return self._fitted_forest().alphas.copy()
+        return self._fitted().forest.alphas.copy()
 
     @property
     def estimator_errors_(self) -> Floats:
         """Each kept tree's weighted error in its own round."""
-        return self._fitted_forest().errors.copy()
+        return self._fitted().forest.errors.copy()
 
     @property
     def stop_reason_(self) -> str | None:
         """Why boosting ended early, if it did."""
-        return stop_note(self._fitted_forest())
+        return stop_note(self._fitted().forest)
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
         """`predict_proba` after each kept round."""
-        samples = self._samples(X)
-        return self._forest.staged_probabilities(samples, checked.n_jobs(self.n_jobs))
+        return self._fitted().forest.staged_probabilities(*self._samples(X))
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
-        samples = self._samples(X)
-        stages = self._forest.staged_classes(samples, checked.n_jobs(self.n_jobs))
+        stages = self._fitted().forest.staged_classes(*self._samples(X))
         return (self.classes_.take(stage) for stage in stages)
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         return (self._decisions(stage) for stage in self.staged_predict_proba(X))
 
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
-        samples = self._samples(X)
-        codes = class_codes(y, samples.shape[1], self.classes_)
-        stages = self._forest.staged_classes(samples, checked.n_jobs(self.n_jobs))
+        forest, (samples, n_jobs) = self._fitted().forest, self._samples(X)
+        codes, stages = self._codes(y, samples.shape[1]), forest.staged_classes(samples, n_jobs)
         return (_accuracy(stage == codes, sample_weight) for stage in stages)
 
     def graph(self, title: str = "") -> list[str]:
-        return forest_graph(self._fitted_forest(), self._names(), title)
+        return forest_graph(self._fitted().forest, self._names(), title)
 
-    def _warn_about(self, forest: Forest) -> None:
-        if learned_nothing(forest):
-            warnings.warn(str(stop_note(forest)), ConvergenceWarning, stacklevel=3)
+
+def _weights(sample_weight: Any, rows: int) -> Floats | None:
+    return None if sample_weight is None else as_weights(sample_weight, rows)
 
 
 def _accuracy(correct: NDArray[np.bool_], sample_weight: Any) -> float:
     if not len(correct):
         raise InputError("X has no samples to score")
-    weights = None if sample_weight is None else as_weights(sample_weight, len(correct))
-    return float(np.average(correct, weights=weights))
+    return float(np.average(correct, weights=_weights(sample_weight, len(correct))))

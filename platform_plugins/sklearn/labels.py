@@ -1,100 +1,44 @@
-"""Labels of any type as class codes, and the weights of rows and classes."""
+"""Labels of any type as a typed column."""
 
 import warnings
-from collections.abc import Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
+from narwhals.dependencies import is_pandas_series
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
-from platform_plugins import limits
-from platform_plugins.arrays import Floats, Labels, as_weights
 from platform_plugins.errors import InputError
-from platform_plugins.sklearn.columns import (
-    Coded,
-    Vocabulary,
-    all_are,
-    factorized,
-    factorized_by_pandas,
-    in_order,
-)
-from platform_plugins.sklearn.tables import as_array, is_of
-from platform_plugins.storage.values import as_list
+from platform_plugins.schema.columns import Coded, as_coded, as_list
+from platform_plugins.schema.frames import as_array, from_pandas
 
 _SMALL = 1 << 16  # labels below this are counted, which is faster than hashing them
 
 
-def learn_classes(y: Any, rows: int) -> tuple[NDArray[Any], Labels]:
-    """The sorted classes, and each row's position among them."""
-    coded, dtype = _read(y, rows)
-    if not coded.declared and any(
-        isinstance(v, float | np.floating) and not float(v).is_integer() for v in coded.values
+def check_classes(labels: Coded) -> None:
+    if not labels.declared and any(
+        isinstance(v, float | np.floating) and not float(v).is_integer() for v in labels.values
     ):
         raise InputError(
             "Unknown label type: y is continuous; for classes, pass whole numbers, strings or a"
             " categorical column"
         )
-    limits.check_limit(len(coded.values), limits.MAX_CLASSES, "classes")
-    classes = in_order(coded.values)
-    codes = Vocabulary(classes).codes(coded, "y").astype(np.int32, copy=False)
-    if dtype.kind == "T":
-        dtype = np.dtype(object)
-    elif dtype.kind == "O" and classes and all_are(classes, (int, np.integer, np.bool_)):
-        dtype = np.array(classes).dtype  # scikit-learn's metrics refuse numbers held as objects
-    return np.fromiter(classes, dtype, len(classes)), np.ascontiguousarray(codes)
 
 
-def class_codes(y: Any, rows: int, classes: NDArray[Any]) -> Labels:
-    """Each row's position among `classes`, or their count for any other label."""
-    return Vocabulary(as_list(classes)).codes(_read(y, rows)[0], "y").astype(np.int32)
-
-
-def row_weights(
-    sample_weight: Any, class_weight: Any, y: Labels, classes: NDArray[Any]
-) -> Floats | None:
-    """The product of both weights."""
-    weights = None if sample_weight is None else as_weights(sample_weight, len(y))
-    if class_weight is None:
-        return weights
-    if isinstance(class_weight, str) and class_weight == "balanced":
-        totals = np.bincount(y, weights)
-        shares = (1.0 if weights is None else weights) / np.where(totals > 0, totals, 1)[y]
-        return as_weights(shares, len(y))
-    factors = as_weights(_class_factors(class_weight, classes)[y], len(y))
-    return factors if weights is None else as_weights(factors * weights, len(y))
-
-
-def _class_factors(class_weight: Any, classes: NDArray[Any]) -> Floats:
-    if not isinstance(class_weight, Mapping):
-        raise InputError(
-            f'class_weight must be None, "balanced" or a dict of weights, not {class_weight!r}'
-        )
-    for label, weight in class_weight.items():
-        if not (isinstance(weight, Real) and 0 <= float(weight) < np.inf):
-            raise InputError(f"class_weight of {label!r} must be finite and >= 0, not {weight!r}")
-    known = set(classes)
-    # A fold may lack a class, so a spare key is a mistake only while some class has no weight.
-    if (spare := class_weight.keys() - known) and known - class_weight.keys():
-        raise InputError(f"class_weight names {in_order(list(spare))}, which y does not hold")
-    return np.array([class_weight.get(label, 1.0) for label in classes], np.float64)
-
-
-def _read(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
+def read_labels(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
+    """The labels that occur, and the type of an array of them."""
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
-    if is_of(y, "pandas", "Series"):
-        y = y.array
-    if is_of(y, "pandas", "Categorical") and not y.isna().any():
-        categories, used = np.asarray(y.categories), _counted(y.codes) or factorized(y.codes)
+    y = y.array if is_pandas_series(y) else y
+    if hasattr(y, "categories") and not y.isna().any():
+        categories, used = np.asarray(y.categories), _counted(y.codes) or Coded.of(y.codes)
         coded = Coded(used.codes, as_list(categories[used.values]), declared=True)
         dtype = categories.dtype
-    elif is_of(getattr(y, "dtype", None), "pandas", "StringDtype"):
-        coded, dtype = factorized_by_pandas(y), np.dtype(object)
+    elif hasattr(y, "factorize") and y.dtype.type is str:
+        coded, dtype = as_coded(from_pandas(y)), np.dtype(object)
     else:
         labels = _vector(as_array(y, "y"))
-        coded, dtype = _counted(labels) or factorized(labels), labels.dtype
+        coded, dtype = _counted(labels) or Coded.of(labels), labels.dtype
     if len(coded.codes) != rows:
         raise InputError(f"y has {len(coded.codes)} labels for {rows} samples")
     if coded.codes.min(initial=0) < 0:
@@ -107,7 +51,7 @@ def _vector(labels: NDArray[Any]) -> NDArray[Any]:
         warnings.warn(
             "A column-vector y was passed when a 1d array was expected; pass y.ravel()",
             DataConversionWarning,
-            stacklevel=5,
+            stacklevel=4,
         )
         return labels[:, 0]
     if labels.ndim != 1:

@@ -1,14 +1,15 @@
 """Everything that the core, and the code that draws trees, take for granted about a forest."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins import limits
+from platform_plugins.core.blend import Blend
 from platform_plugins.core.forest import Forest, Test, Tree
 from platform_plugins.errors import InputError
+from platform_plugins.schema.schema import Schema
 
 _SLACK = 1e-6  # for rounding in sums of shares
 _MOST_STEPS = 2**31 - 2  # the core numbers nodes and trees together, in 32 bits
@@ -19,22 +20,29 @@ def require(condition: Any, rule: str) -> None:
         raise InputError(f"it breaks the rule that {rule}")
 
 
-def check_forest(
-    forest: Forest, categorical: Sequence[bool], categories: Mapping[int, Sequence[Any]]
-) -> None:
+def check_forest(forest: Forest, schema: Schema) -> None:
     """Each step indexes only with what the steps before it have checked."""
+    require(len(forest.trained) == len(schema.classes), "`trained` has one flag a class")
     _check_trees(forest)
+    _check_statistics(forest, schema)
     # Contiguous copies make the many passes below several times faster.
     nodes = {key: forest.nodes[key].copy() for key in forest.nodes.dtype.names or ()}
     require(_within(nodes["test"], min(Test), max(Test)), "every node's test is a known one")
     require(_within(nodes["weight"], 0, 1 + _SLACK), "a node's weight is a share")
+    rows = nodes["rows"]
+    require(np.isnan(rows).all() or _within(rows, 1e-300, 1), "a node's rows are a share")
     require(_within(nodes["gain"], -_SLACK, 1 + _SLACK), "a gain lies between 0 and 1")
     tree_of = np.repeat(np.arange(len(forest.trees), dtype=np.int32), forest.trees["nodes"])
     is_leaf = nodes["test"] == Test.LEAF
     tests, leaves = np.flatnonzero(~is_leaf), np.flatnonzero(is_leaf)
     _check_links(forest, nodes, tests, tree_of[tests])
-    _check_tests(nodes, tests, categorical, categories)
+    _check_tests(nodes, tests, schema, len(forest.statistics))
     _check_leaves(forest, nodes, leaves, tree_of[leaves])
+    if isinstance(forest, Blend):
+        require(len(forest.bias) == len(forest.trained), "there is one bias a class")
+    with np.errstate(all="ignore"):
+        shares = forest.probabilities(np.zeros((forest.feature_count, 1), np.uint8))
+    require(np.isclose(shares.sum(), 1), "probabilities sum to 1")
 
 
 def _within(values: NDArray[Any], least: float, most: float) -> bool:
@@ -53,6 +61,14 @@ def _check_trees(forest: Forest) -> None:
     require(trees["nodes"] % 2 == 1, "a tree has an odd number of nodes")
     require(_within(forest.alphas, 0, 1e300), "votes are finite and not negative")
     require(_within(forest.errors, 0, 1 + _SLACK), "an error lies between 0 and 1")
+
+
+def _check_statistics(forest: Forest, schema: Schema) -> None:
+    for each in forest.statistics:
+        require(schema.categorical[each.feature], "a statistic is of a categorical feature")
+        require(np.isfinite([each.unseen, each.values.sum()]), "a statistic is finite")
+        ordered = np.array_equal(each.categories, np.unique(each.categories), equal_nan=True)
+        require(ordered and len(each.values), "a statistic's categories ascend")
 
 
 def _check_links(
@@ -76,11 +92,9 @@ def _check_links(
 
 
 def _check_tests(
-    nodes: dict[str, NDArray[Any]],
-    tests: NDArray[np.intp],
-    categorical: Sequence[bool],
-    categories: Mapping[int, Sequence[Any]],
+    nodes: dict[str, NDArray[Any]], tests: NDArray[np.intp], schema: Schema, derived: int
 ) -> None:
+    categorical, known = schema.categorical + [False] * derived, schema.vocabularies
     feature, value = nodes["feature"][tests], nodes["value"][tests]
     require(nodes["label"][tests] == -1, "a test has no label")
     require(_within(feature, 0, len(categorical) - 1), "a test reads one of the features")
@@ -89,7 +103,7 @@ def _check_tests(
     missing = np.isnan(value)
     require(equals | ~missing, "a threshold is a number")
     counts = np.full(len(categorical), -1)
-    counts[list(categories)] = list(map(len, categories.values()))
+    counts[list(known)] = [len(vocabulary.values) for vocabulary in known.values()]
     named = (counts[feature] >= 0) & ~missing
     codes = value[named]
     require(
@@ -103,6 +117,8 @@ def _check_leaves(
 ) -> None:
     require(nodes["feature"][leaves] == -1, "a leaf reads no feature")
     require(nodes["gain"][leaves] == 0, "a leaf has no gain")
+    least, most = (0, 1e150) if isinstance(forest, Blend) else (1, 1)
+    require(_within(nodes["value"][leaves], least, most), "only a blend's leaves vary in strength")
     predicted, held = nodes["label"][leaves], forest.shares["label"].copy()
     for labels in predicted, held:
         require(
@@ -124,4 +140,5 @@ def _check_leaves(
     totals = np.add.reduceat(shares, starts)
     require(_within(totals, 1 - _SLACK, 1 + _SLACK), "a leaf's shares sum to 1")
     winning = np.add.reduceat(shares * (held == np.repeat(predicted, count)), starts)
-    require(np.repeat(winning + _SLACK, count) >= shares, "a leaf predicts its largest share")
+    if not isinstance(forest, Blend):
+        require(np.repeat(winning + _SLACK, count) >= shares, "a leaf predicts its largest share")

@@ -14,7 +14,6 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from numpy.typing import NDArray
 
 from platform_plugins.errors import InputError
 
@@ -57,11 +56,6 @@ def from_json(data: Any) -> Any:
     ((tag, parts),) = data.items()
     build = _numpy_scalar if tag == "numpy" else _TYPES[tag][1]
     return build(from_json(parts))
-
-
-def as_list(array: NDArray[Any]) -> list[Any]:
-    """Its values. `tolist` alone would turn nanosecond dates into integers."""
-    return list(array if array.dtype.kind in "mM" else array.tolist())
 
 
 def checked_dtype(text: str) -> np.dtype[Any]:

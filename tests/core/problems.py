@@ -3,7 +3,8 @@
 import numpy as np
 
 from platform_plugins.arrays import as_weights
-from platform_plugins.core.training import Problem, train_adaboost, train_tree
+from platform_plugins.core.settings import Settings
+from platform_plugins.core.training import Booster, Encoded, Problem, train_adaboost, train_tree
 
 
 def random_column(rng, rows):
@@ -53,26 +54,31 @@ def small_codes(seed, rows, heights, classes, categorical=True):
 
 def boosted(problem, max_bins, rounds, depth, learning_rate=1.0, n_jobs=1):
     """The core's ensemble, with the settings in the order of `plain.fit_adaboost`."""
-    return train_adaboost(
-        problem,
+    settings = Settings(
         n_estimators=rounds,
-        base_max_depth=depth,
+        max_depth=depth,
         learning_rate=learning_rate,
         max_bins=max_bins,
         n_jobs=n_jobs,
     )
+    return train_adaboost(Encoded(problem, settings), settings)
 
 
 def grown(problem, max_bins, depth, min_split=2, min_leaf=1, n_jobs=1):
     """The core's tree, with the settings in the order of `plain.fit_tree`."""
-    return train_tree(
-        problem,
+    settings = Settings(
         max_depth=depth,
         min_samples_split=min_split,
         min_samples_leaf=min_leaf,
         max_bins=max_bins,
         n_jobs=n_jobs,
     )
+    return train_tree(Encoded(problem, settings), settings)
+
+
+def booster_of(problem, depth, included=None, **more):
+    settings = Settings(max_depth=depth, n_jobs=1, **more)
+    return Booster(Encoded(problem, settings), settings, included)
 
 
 def plain_arguments(problem):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from platform_plugins.core import native
+from platform_plugins.core.settings import Settings
 from platform_plugins.core.threads import thread_count
 from platform_plugins.core.training import Booster, Encoded
 from tests.core.problems import boosted, grown, random_problem, same_bits, small_codes, unaligned
@@ -82,8 +83,8 @@ def test_broadcast_arrays(repeated):
 @pytest.mark.parametrize("seed", range(6))
 def test_boosters_that_share_rows_and_are_continued(seed):
     problem = random_problem(seed, 400, 5)
-    data = Encoded(problem, 255, 1)
-    boosters = {depth: Booster(data, depth) for depth in (1, 3)}
+    data = Encoded(problem, Settings(max_bins=255))
+    boosters = {depth: Booster(data, Settings(max_depth=depth)) for depth in (1, 3)}
     for rounds in (1, 2, 9, 9, 60):
         for depth, booster in boosters.items():
             assert same_bits(booster.boost(rounds), boosted(problem, 255, rounds, depth))

@@ -10,6 +10,7 @@ import pytest
 
 from platform_plugins import AdaBoost
 from platform_plugins.core import native
+from platform_plugins.core.settings import Settings
 from platform_plugins.core.training import Booster, Encoded
 from platform_plugins.limits import MAX_ROUNDS
 from tests.core.problems import boosted, random_problem, same_bits, small_codes
@@ -33,9 +34,9 @@ def test_threads_share_one_new_model():
 
 def test_threads_share_one_encoding():
     problem = random_problem(0, 5000, 8)
-    data, depths = Encoded(problem, None, 2), [1, 2, 3, 4] * 2
+    data, depths = Encoded(problem, Settings(n_jobs=2)), [1, 2, 3, 4] * 2
     with ThreadPoolExecutor(4) as pool:
-        forests = list(pool.map(lambda depth: Booster(data, depth).boost(9), depths))
+        forests = list(pool.map(lambda d: Booster(data, Settings(max_depth=d)).boost(9), depths))
     for depth, forest in zip(depths, forests, strict=True):
         assert same_bits(forest, boosted(problem, None, 9, depth))
 

@@ -7,10 +7,11 @@ import pytest
 
 from platform_plugins.arrays import as_weights
 from platform_plugins.core.forest import Stop
-from platform_plugins.core.training import Booster, Encoded, Problem
+from platform_plugins.core.training import Problem
 from tests.core import plain
 from tests.core.problems import (
     boosted,
+    booster_of,
     grown,
     plain_arguments,
     random_problem,
@@ -148,7 +149,7 @@ def test_included_rows_are_as_good_as_a_table_of_their_own(seed, each_kernel):
     weights = included * (1 if problem.weights is None else problem.weights)
     expected = plain.fit_adaboost(*plain_arguments(replace(problem, weights=weights)), None, 5, 2)
     for _ in each_kernel():
-        booster = Booster(Encoded(problem, None, 1), 2, included=included)
+        booster = booster_of(problem, 2, included=included)
         plain.assert_same_run(booster.boost(5), expected)
 
 
@@ -161,22 +162,24 @@ def test_a_perfect_tree_outvotes_the_others_on_the_included_rows_only(check_boos
     expected = check_boosting(replace(problem, weights=weights * included), None, 20, 2)
     assert expected.stop == Stop.PERFECT_TREE
     assert expected.alphas[-1] > 11
-    assert same_bits(Booster(Encoded(problem, None, 1), 2, included=included).boost(20), expected)
+    assert same_bits(booster_of(problem, 2, included=included).boost(20), expected)
 
 
 @pytest.mark.parametrize("included", [[False, False], [True], [False, True]])
 def test_a_booster_needs_a_weighted_row(included):
     problem = Problem(np.array([[0, 1]]), [True], np.int32([0, 1]), 2, as_weights([1, 0], 2))
     with pytest.raises(ValueError, match="included"):
-        Booster(Encoded(problem, None, 1), 1, included=np.array(included))
+        booster_of(problem, 1, included=np.array(included))
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_least_weight_in_each_leaf(seed, each_kernel):
     problem = random_problem(seed, rows=[30, 400][seed % 2], features=6)
-    problem.min_weight_fraction_leaf = least = [0.01, 0.1, 0.5][seed % 3]
+    least = [0.01, 0.1, 0.5][seed % 3]
     min_leaf = 1 + seed % 5 // 3
     expected = plain.fit_tree(*plain_arguments(problem), None, 5, 2, min_leaf, least)
     for _ in each_kernel():
-        tree = Booster(Encoded(problem, None, 1), 5, min_samples_leaf=min_leaf).boost(1)
+        tree = booster_of(
+            problem, 5, min_samples_leaf=min_leaf, min_weight_fraction_leaf=least
+        ).boost(1)
         assert plain.same_tree(plain.from_core(tree), expected)

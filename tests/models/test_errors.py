@@ -105,7 +105,8 @@ def test_bad_samples_to_predict(Model):
 def test_bad_hyperparameters(Model, value):
     model = Model().fit(**GOOD)
     before = pickle.dumps(model)
-    for name in set(model.getValidHyperparameters()):
+    may_be_zero = {"min_weight_fraction_leaf", "random_state"} if value == 0 else set()
+    for name in set(model.getValidHyperparameters()) - may_be_zero:
         with pytest.raises(InputError, match=name):
             Model(**{name: value})
         with pytest.raises(InputError, match=name):

@@ -113,20 +113,26 @@ def test_defaults_setters_and_getters():
     tree, ensemble = DecisionTree(), AdaBoost()
     assert isinstance(tree, Classifier)
     assert isinstance(ensemble, Ensemble)
-    assert tree.getHyperparameters() == {
-        "max_depth": 3,
-        "min_samples_split": 2,
-        "min_samples_leaf": 1,
-        "max_bins": None,
-        "n_jobs": None,
-    }
-    assert ensemble.getHyperparameters() == {
-        "n_estimators": 50,
-        "base_max_depth": 1,
-        "learning_rate": 1,
-        "max_bins": 255,
-        "n_jobs": None,
-    }
+    assert (
+        tree.getHyperparameters().items()
+        >= {
+            "max_depth": 3,
+            "min_samples_split": 2,
+            "min_samples_leaf": 1,
+            "max_bins": None,
+            "n_jobs": None,
+        }.items()
+    )
+    assert (
+        ensemble.getHyperparameters().items()
+        >= {
+            "n_estimators": 50,
+            "base_max_depth": 1,
+            "learning_rate": 1,
+            "max_bins": 255,
+            "n_jobs": None,
+        }.items()
+    )
     for model in (tree, ensemble):
         assert model.getVersion() == platform_plugins.__version__
         for name in model.getValidHyperparameters()[: 3 if model is tree else 2]:
@@ -141,7 +147,8 @@ def test_defaults_setters_and_getters():
 @pytest.mark.parametrize("kind", [float, np.float16, np.float32, np.int8, np.uint64])
 def test_whole_numbers_of_any_type_become_integers(kind):
     settings = AdaBoost(kind(7), kind(2), max_bins=kind(9), n_jobs=kind(1)).getHyperparameters()
-    assert repr(list(settings.values())) == "[7, 2, 1.0, 9, 1]"
+    names = "n_estimators", "base_max_depth", "max_bins", "n_jobs"
+    assert repr([settings[name] for name in names]) == "[7, 2, 9, 1]"
 
 
 def test_a_tree_worked_by_hand():

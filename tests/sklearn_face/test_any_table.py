@@ -104,7 +104,7 @@ def test_numbers_are_read_in_place():
     X = np.random.default_rng(0).integers(0, 9, (200, 4)).astype(np.int16)
     for table in X, X[::-1], pd.DataFrame(X, copy=False):
         model = AdaBoostClassifier(categorical_features="all").fit(table, Y)
-        assert np.shares_memory(model._inspect(table, Y, None)[1].X, X)
+        assert np.shares_memory(model._problem(table, Y, None).X, X)
 
 
 def test_masked_values_are_missing():
@@ -148,7 +148,7 @@ def test_labels_come_back_as_they_were_given(y):
     ("X", "y", "message"),
     [
         ([[1.5], ["n.d."]], [0, 1], "'x0' holds values such as .*'n.d.'"),
-        (pd.DataFrame({"day": pd.to_datetime([0, 1])}), [0, 1], "'day' holds values such as"),
+        (pd.DataFrame({"day": pd.to_timedelta([0, 1])}), [0, 1], "'day' holds values such as"),
         (pd.DataFrame([[0, 1]], columns=["a", "a"]), [0], "'a' is used twice"),
         (pd.DataFrame([[0, 1]], columns=["a", 0]), [0], "only some column names"),
         (sparse.eye(2).tocsr(), [0, 1], "sparse"),
@@ -167,11 +167,11 @@ def test_unusable_input_is_refused_by_name(X, y, message):
         AdaBoostClassifier().fit(X, y)
 
 
-@pytest.mark.parametrize(("learned", "given"), [(["1", "2"], 1), ([1, 2], "1")])
+@pytest.mark.parametrize(("learned", "given"), [(["two", "four"], 1), ([1, 2], "two")])
 @pytest.mark.parametrize("dtype", [None, "category"])
 def test_text_for_numbers_is_a_mistake_and_not_a_new_category(learned, given, dtype):
     model = AdaBoostClassifier().fit(pd.DataFrame({"doors": learned}, dtype=dtype), [0, 1])
-    with pytest.raises(InputError, match=r"'doors' held \w+ in fit, but now holds"):
+    with pytest.raises(InputError, match=f"'doors' (held|is) .* holds {given!r}"):
         model.predict(pd.DataFrame({"doors": [given]}))
 
 

@@ -51,7 +51,7 @@ def test_both_faces_have_the_same_defaults_and_give_the_same_bits(estimator, twi
     weights = np.random.default_rng(0).random(len(y))
     other = twin().fit(X.T, y, features, "class", states, weights=weights)
     model = clone(estimator).set_params(categorical_features=[-1]).fit(X, y, weights)
-    face_only = {"categorical_features": [-1], "class_weight": None, "min_weight_fraction_leaf": 0}
+    face_only = {"categorical_features": [-1]}
     assert model.get_params() == other.getHyperparameters() | face_only
     assert_array_equal(model.predict_proba(X), other.predict_proba(X.T))
     assert_array_equal(model.feature_importances_, other.getFeatureImportances())
@@ -91,7 +91,8 @@ def test_each_stage_is_the_model_with_that_many_rounds():
 def test_the_self_tuning_model_reports_its_choice():
     model = AdaBoostAutoClassifier().fit(*WINE)
     assert model.best_params_["n_estimators"] == len(model.estimator_weights_)
-    assert model.best_params_["max_depth"] >= 1
+    again = AdaBoostClassifier(**model.best_params_).fit(*WINE)
+    assert again.base_max_depth == model._fitted().forest.max_depth
 
 
 @pytest.mark.parametrize("class_weight", ["balanced", {0: 5.0}, {0: 5, 1: 1, 2: 0, 7: 1}])
@@ -110,7 +111,7 @@ def test_class_weights_multiply_sample_weights(class_weight):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"class_weight": {"0": 2}}, "which y does not hold"),
+        ({"class_weight": {"zero": 2}}, "which y does not hold"),
         ({"class_weight": {0: -1}}, "class_weight of 0"),
         ({"class_weight": "even"}, "class_weight must be"),
         ({"categorical_features": "x1"}, "categorical_features must be"),

@@ -1,12 +1,21 @@
 import io
+import re
 import zipfile
 
 import numpy as np
 import pytest
 
 from platform_plugins import DecisionTree, InputError, load
+from platform_plugins.core.native import NODE, SHARE, TREE
 from platform_plugins.sklearn import AdaBoostAutoClassifier, AdaBoostClassifier
 from tests.storage.samples import FRAME, LABELS, PLATFORM_DATA, contents, forge
+
+# Wide enough for any value that a test writes.
+WIDE = {
+    "trees": TREE,
+    "nodes": [(name, "<i4" if name in ("value", "rows") else kind) for name, kind in NODE.descr],
+    "shares": SHARE,
+}
 
 
 @pytest.fixture
@@ -15,9 +24,10 @@ def path(tmp_path):
     return tmp_path / "model"
 
 
-def refused(path, message="model"):
-    with pytest.raises(InputError, match=message):
+def refused(path, message):
+    with pytest.raises(InputError) as error:
         load(path)
+    assert re.search(message, str(error.value).removeprefix(str(path)))
 
 
 def test_any_changed_byte_and_any_truncation_is_noticed(path):
@@ -28,13 +38,13 @@ def test_any_changed_byte_and_any_truncation_is_noticed(path):
         for damaged in changed, content[:position]:
             path.unlink()  # overwriting would wait for the disk
             path.write_bytes(damaged)
-            refused(path)
+            refused(path, "^ is (damaged|not a saved model)")
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
     parts = contents(path)
-    forge(path, {"metadata": {"format": parts["metadata"]["format"], "version": 2}})
-    refused(path, "format version 2.*upgrade")
+    forge(path, {"metadata": {"format": parts["metadata"]["format"], "version": 3}})
+    refused(path, "format version 3.*upgrade")
 
 
 def test_other_archives_are_not_models(path):
@@ -87,6 +97,7 @@ def test_nothing_is_decompressed_or_allocated_on_a_files_word(path):
 )
 def test_arrays_are_validated_under_a_right_checksum(path, array, field, position, value, message):
     parts = contents(path)
+    parts[array] = parts[array].astype(WIDE[array])
     parts[array][field][position] = value
     forge(path, parts)
     refused(path, message)
@@ -105,7 +116,8 @@ def test_a_leaf_must_predict_its_largest_share(path):
 def test_a_test_must_name_a_category_that_can_be_drawn(path, code):
     parts = contents(path)
     nodes = parts["nodes"]
-    nodes["value"][nodes["feature"] == 0] = code
+    nodes["value"][nodes["feature"] == 0] = len(parts["numbers"])
+    parts["numbers"] = np.append(parts["numbers"], code)
     forge(path, parts)
     refused(path, "one of its feature's categories")
 
@@ -113,7 +125,7 @@ def test_a_test_must_name_a_category_that_can_be_drawn(path, code):
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("model", "os.system", "the model is one of"),
+        ("model", "os.system", "Invalid enum value"),
         ("model", "DecisionTree", "from 1 to 1 trees"),
         ("face", "platform", "0..K-1"),
         ("trained", [True], "one flag a class"),
@@ -125,7 +137,7 @@ def test_a_test_must_name_a_category_that_can_be_drawn(path, code):
         ("class_type", "(9999999999,)f8", "NumPy type"),
         ("features", [], "features"),
         ("hyperparameters", {"unknown": 1}, "do not suit"),
-        ("extras", {"feature_count": 2**40}, "suits the model"),
+        ("extras", {"feature_count": 2**40}, "unknown field"),
     ],
 )
 def test_metadata_is_validated_under_a_right_checksum(path, key, value, message):

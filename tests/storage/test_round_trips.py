@@ -22,6 +22,7 @@ from platform_plugins.sklearn import (
 from tests.storage.samples import FRAME, LABELS, PLATFORM_DATA, X
 
 FIXTURES = Path(__file__).parent / "fixtures"
+FORMAT_1 = json.loads((FIXTURES / "probabilities.json").read_text())
 
 
 def reloaded(model, folder):
@@ -114,10 +115,13 @@ def test_every_model_that_training_can_give_passes_validation(tmp_path):
         assert_array_equal(copy.predict_proba(table), model.predict_proba(table))
 
 
-@pytest.mark.parametrize(("name", "table"), [("scikit-learn", FRAME), ("platform", X)])
-def test_files_of_format_1_still_open(name, table):
-    expected = json.loads((FIXTURES / "probabilities.json").read_text())[name]
-    assert load(FIXTURES / f"format-1-{name}.npz").predict_proba(table).tolist() == expected
+@pytest.mark.parametrize("name", FORMAT_1)
+def test_files_of_format_1_still_open_and_can_be_saved_again(name, tmp_path):
+    table, model = X if "platform" in name else FRAME, load(FIXTURES / f"format-1-{name}.npz")
+    for each in model, reloaded(model, tmp_path):
+        assert each.predict_proba(table).tolist() == FORMAT_1[name]
+        assert np.isnan(each._fitted().forest.nodes["rows"]).all()
+        assert each.graph()
 
 
 def test_the_platforms_face_loads_without_scikit_learn():

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from platform_plugins import Status
+from platform_plugins.core.settings import Settings
+from platform_plugins.core.training import Encoded
 from platform_plugins.core.tuning import train_auto
 from tests.core.problems import random_problem
 from tests.tuning.samples import blobs, fit
@@ -85,7 +87,8 @@ def test_weights_reach_the_calibration():
 @pytest.mark.parametrize("seed", range(60))
 def test_any_problem_gets_sound_probabilities(seed):
     problem = random_problem(seed, 1 + seed, 4)
-    forest = train_auto(problem, max_estimators=40, max_bins=255, n_jobs=1)
+    settings = Settings(n_estimators=40, max_bins=255)
+    forest = train_auto(Encoded(problem, settings), settings)
     probabilities = forest.probabilities(problem.X)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     np.testing.assert_array_equal(forest.classes(problem.X), probabilities.argmax(axis=1))

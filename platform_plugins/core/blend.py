@@ -1,0 +1,58 @@
+"""The self-tuned model: trees from many runs, whose votes are logits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from platform_plugins.arrays import Floats, Numbers
+from platform_plugins.core.forest import Forest
+from platform_plugins.core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Out-of-fold scores, beside those of guessing from the classes' shares."""
+
+    log_loss: float
+    accuracy: float
+    guessing_log_loss: float
+    guessing_accuracy: float
+
+
+@dataclass(frozen=True, eq=False)
+class Blend(Forest):
+    """Its probabilities are `softmax(votes / temperature + bias)` over the trained classes."""
+
+    temperature: float
+    bias: tuple[float, ...]  # for each declared class
+    leader: Settings  # those of the leading run
+    validation: Validation | None = None
+
+    @property
+    def max_depth(self) -> int | None:
+        return self.leader.max_depth
+
+    @property
+    def learning_rate(self) -> float:
+        return self.leader.learning_rate
+
+    @cached_property
+    def head_start(self) -> Floats | None:
+        """The bias as votes, so that labels, stages and ties need no rule of their own."""
+        if not any(self.bias):
+            return None
+        bias = np.array(self.bias)
+        return np.where(self.trained, bias - bias[self.trained].min() + 1, 0) * self.temperature
+
+    def _vote_shares(
+        self, X: Numbers, n_jobs: int | None, votes: Floats | None, total: float
+    ) -> Floats:
+        # From the shares, whose ties are exact, so that `classes` stays the first maximum.
+        logits = super()._vote_shares(X, n_jobs, votes, total)
+        logits -= logits.max(axis=1, keepdims=True)
+        logits *= total / self.temperature
+        odds: Floats = np.exp(logits, out=logits)
+        odds[:, ~self.trained] = 0
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds

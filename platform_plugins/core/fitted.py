@@ -1,0 +1,48 @@
+"""The one fitted model behind both faces, the commands, theory and storage."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platform_plugins.arrays import Floats, Labels, Numbers, as_weights
+from platform_plugins.core.forest import Forest
+from platform_plugins.core.settings import Settings
+from platform_plugins.core.training import Problem
+from platform_plugins.errors import InputError
+from platform_plugins.schema.schema import Schema
+from platform_plugins.schema.vocabulary import in_order
+
+
+@dataclass(eq=False)
+class FittedModel:
+    schema: Schema
+    forest: Forest
+    settings: Settings
+    gaps: NDArray[np.bool_]  # for each feature, whether training may have met a missing value
+
+
+def pose(
+    schema: Schema, settings: Settings, X: Numbers, y: Labels, weights: Floats | None = None
+) -> Problem:
+    """The problem of these coded rows, whose weights are multiplied by those of their classes."""
+    if settings.class_weight == "balanced":
+        totals = np.bincount(y, weights)
+        shares = (1.0 if weights is None else weights) / np.where(totals > 0, totals, 1)[y]
+        weights = as_weights(shares, len(y))
+    elif isinstance(settings.class_weight, Mapping):
+        factors = as_weights(_class_factors(settings.class_weight, schema)[y], len(y))
+        weights = factors if weights is None else as_weights(factors * weights, len(y))
+    return Problem(X, schema.categorical, y, len(schema.classes), weights)
+
+
+def _class_factors(class_weight: Mapping[Any, float], schema: Schema) -> Floats:
+    codes = {label: schema.class_vocabulary.find(label) for label in class_weight}
+    factors = {code: class_weight[label] for label, code in codes.items() if code is not None}
+    # A fold may lack a class, so a spare key is a mistake only while some class has no weight.
+    spare = [label for label, code in codes.items() if code is None]
+    if spare and len(factors) < len(schema.classes):
+        raise InputError(f"class_weight names {in_order(spare)}, which y does not hold")
+    return np.array([factors.get(code, 1.0) for code in range(len(schema.classes))])
