@@ -63,9 +63,8 @@ static pp_status largest_deficit(pp_booster *self, double *deficit) {
     pp_status status = pp_voter_create(&forest, data->classes, true, &voter);
     if (status != PP_OK) return status;
     for (int64_t first = 0; status == PP_OK && first < data->source.rows; first += batch) {
-        pp_matrix X = data->source;
-        X.data += first * X.row_stride;
-        X.rows = PP_MIN(batch, X.rows - first);
+        pp_matrix X =
+            pp_matrix_rows(&data->source, first, PP_MIN(batch, data->source.rows - first));
         memset(votes, 0, (size_t)(X.rows * data->classes) * sizeof *votes);
         status = pp_vote(voter, &X, 1, self->control, votes, NULL, NULL);
         find_deficit(self, first, X.rows, votes, training, deficit);

@@ -35,8 +35,18 @@ static void group_rows(pp_dataset *data, const int32_t *labels, const double *we
     }
 }
 
+static void index_wide_features(pp_dataset *data, pp_team *team) {
+    for (int64_t index = 0; index < data->source.features; index++)
+        data->wide_count += data->features[index].ranked != NULL;
+    if (data->wide_count == 0) return;
+    data->source_rows = PP_NEW(&data->arena, pp_row_capacity(data) + 1, uint32_t);
+    for (int64_t i = 0; data->source_rows && i < data->source.rows && !pp_interrupted_at(team, i);
+         i++)
+        data->source_rows[data->row_of[i]] = (uint32_t)i;
+}
+
 pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_t *labels,
-                    int32_t classes, const double *weights, int64_t max_bins,
+                    int32_t classes, const double *weights, int64_t max_bins, int64_t max_depth,
                     const pp_control *control, double *spans_out, pp_dataset **dataset_out) {
     pp_dataset *data = calloc(1, sizeof *data);
     if (!data) return PP_NO_MEMORY;
@@ -47,7 +57,8 @@ pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_
     pp_team_open(&team, control);
     group_rows(data, labels, weights, &team);
     if (pp_status_of(&team, &data->arena) == PP_OK)
-        pp_code_features(data, categorical, max_bins, &team, spans_out);
+        pp_code_features(data, categorical, max_bins, max_depth, &team, spans_out);
+    if (pp_status_of(&team, &data->arena) == PP_OK) index_wide_features(data, &team);
     if (pp_status_of(&team, &data->arena) == PP_OK) pp_pack_panels(data, &team);
     pp_status status = pp_status_of(&team, &data->arena);
     pp_team_close(&team);
@@ -58,11 +69,8 @@ pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_
 }
 
 void pp_find_gaps(const pp_dataset *dataset, uint8_t *gaps_out) {
-    for (int64_t index = 0; index < dataset->source.features; index++) {
-        const pp_feature *feature = &dataset->features[index];
-        gaps_out[index] =
-            feature->kind == PP_NUMBER_OR_MISSING || isnan(feature->highest[feature->codes - 1]);
-    }
+    for (int64_t index = 0; index < dataset->source.features; index++)
+        gaps_out[index] = dataset->features[index].gaps;
 }
 
 void pp_dataset_free(pp_dataset *dataset) {

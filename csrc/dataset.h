@@ -26,15 +26,38 @@ typedef struct {
     uint32_t row, code;
 } pp_ranked;
 
+/* With one code, a feature is constant, and neither narrow nor wide. */
 typedef struct {
     pp_kind kind;
+    bool gaps; /* some row holds NaN */
     int64_t codes;
+
+    /* Narrow */
+    uint8_t *column;          /* the code of each row */
     double *lowest, *highest; /* the values in each code; they differ only in a quantile bin */
-    uint8_t *column;          /* narrow: the code of each row */
-    int64_t commonest;        /* wide: the code with the most rows, NaN aside */
-    pp_ranked *ranked;        /* wide: the rows by value, NaN last; NULL if narrow */
-    int64_t place;            /* layer * PP_LANES + lane; the wide features follow the last layer */
+    int64_t place;            /* layer * PP_LANES + lane */
+
+    /* Wide */
+    pp_ranked *ranked; /* the rows without the commonest code, by value, NaN last; else NULL */
+    uint32_t ranked_count, commonest; /* which is never NaN's */
+    double common_lowest, common_highest;
 } pp_feature;
+
+static inline bool pp_is_narrow(const pp_feature *feature) {
+    return feature->codes > 1 && !feature->ranked;
+}
+
+/* How many of these rows of a wide feature come before that code. A number's NaN never does. */
+static inline int64_t pp_rank_of(const pp_feature *feature, const pp_ranked *ranked, int64_t count,
+                                 int64_t code) {
+    uint32_t first = feature->kind == PP_NUMBER_OR_MISSING, bound = (uint32_t)code - first;
+    if (count == 0 || ranked->code - first >= bound) return 0;
+    if (ranked[count - 1].code - first < bound) return count;
+    int64_t rank = 0;
+    for (; count > 0; count /= 2)
+        rank += ranked[rank + count / 2].code - first < bound ? count - count / 2 : 0;
+    return rank;
+}
 
 typedef struct {
     pp_kind kind;
@@ -60,15 +83,15 @@ struct pp_dataset {
     pp_arena arena;
     pp_matrix source;
     int32_t classes;
-    int64_t rows;       /* of positive weight */
-    int64_t word_count; /* row word_count * PP_WORD is where the other rows of X go */
-    uint32_t *row_of;   /* for each row of X */
+    int64_t rows;          /* of positive weight */
+    int64_t word_count;    /* row word_count * PP_WORD is where the other rows of X go */
+    uint32_t *row_of;      /* for each row of X */
+    uint32_t *source_rows; /* the way back, if some feature is wide */
     int64_t *class_rows;
     int32_t *word_labels;
     double *weights; /* NULL if all are equal */
 
     pp_feature *features;
-    int32_t *wide; /* which features are */
     pp_layer *layers;
     pp_panel *panels;
     int64_t wide_count, layer_count, panel_count;
@@ -78,9 +101,20 @@ struct pp_dataset {
 
 static inline int64_t pp_row_capacity(const pp_dataset *data) { return data->word_count * PP_WORD; }
 
+double pp_wide_value(const pp_dataset *data, int32_t feature, int64_t code, bool highest);
+
+/* The highest value that has this code, or the lowest. */
+static inline double pp_value_in(const pp_dataset *data, int32_t index, int64_t code,
+                                 bool highest) {
+    const pp_feature *feature = &data->features[index];
+    assert(code >= 0 && code < feature->codes);
+    if (feature->ranked) return pp_wide_value(data, index, code, highest);
+    return highest ? feature->highest[code] : feature->lowest[code];
+}
+
 /* Encoding's later stages. Failures show in the data set's arena and in the team. */
-void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_bins, pp_team *team,
-                      double *spans_out);
+void pp_code_features(pp_dataset *data, const uint8_t *categorical, int64_t max_bins,
+                      int64_t max_depth, pp_team *team, double *spans_out);
 void pp_pack_panels(pp_dataset *data, pp_team *team);
 
 #endif

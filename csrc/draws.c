@@ -65,17 +65,9 @@ static node_codes read_cell(const pp_dealer *self, uint32_t cell, int64_t exampl
 
 /* ---- One feature alone ---- */
 
-static void list_codes(pp_dealer *self, int32_t index) {
-    const pp_feature *feature = &self->data->features[index];
-    const uint32_t *rows = self->tally->rows;
-    int64_t count = self->tally->listed;
-    if (feature->ranked) pp_wide_codes(self->wide, self->group, index, rows, self->codes);
-    else
-        for (int64_t i = 0; i < count; i++) self->codes[i] = feature->column[rows[i]];
-}
-
 static node_codes read_alone(pp_dealer *self, int32_t feature, int64_t example) {
-    list_codes(self, feature);
+    const uint8_t *column = self->data->features[feature].column;
+    for (int64_t i = 0; i < self->tally->listed; i++) self->codes[i] = column[self->tally->rows[i]];
     uint32_t lowest = UINT32_MAX, highest = 0, lowest_less_one = UINT32_MAX;
     for (int64_t i = 0; i < self->tally->listed; i++) {
         lowest = PP_MIN(lowest, self->codes[i]);
@@ -102,6 +94,22 @@ static void weigh_alone(pp_dealer *self, const pp_drawn *test) {
         }
         self->sums[i * self->cells + test->cell] = total;
     }
+}
+
+/* ---- A wide feature ---- */
+
+static node_codes read_order(const pp_dealer *self, const pp_order *order, int64_t example) {
+    const pp_feature *feature = &self->data->features[order->feature];
+    const pp_ranked *ranked = order->ranked;
+    int64_t known = pp_rank_of(feature, ranked, order->count, feature->codes);
+    uint32_t lowest = known ? ranked->code : UINT32_MAX,
+             highest = known ? ranked[known - 1].code : 0;
+    if (order->count < self->group->rows.rows)
+        lowest = PP_MIN(lowest, feature->commonest), highest = PP_MAX(highest, feature->commonest);
+    node_codes codes = {known < order->count ? 0 : lowest, highest, lowest, feature->commonest};
+    for (int64_t i = 0; feature->kind == PP_CATEGORY && i < order->count; i++)
+        if (ranked[i].row == self->tally->rows[example]) codes.example = ranked[i].code;
+    return codes;
 }
 
 /* ---- Dealing ---- */
@@ -132,7 +140,8 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
     pp_team_run(tally->team, bound_strip, self, self->strips, work, PP_MAX_THREADS);
 
     /* Fisher and Yates's shuffle, as far as it is needed. Constant features do not count. */
-    int64_t features = self->data->source.features, turn = 0, alone = self->stride, count = 0;
+    int64_t features = self->data->source.features, turn = 0, count = 0;
+    int64_t alone = self->stride, wide = self->cells; /* the next cell of each kind */
     int64_t example =
         below((uint64_t)tally->listed, (uint32_t)pp_draw(group->key, PP_DRAW_EXAMPLE));
     for (; turn < features && count < self->wanted && !tally->team->interrupted; turn++) {
@@ -142,13 +151,16 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
         self->deck[place] = self->deck[turn];
         self->dealt[turn] = (int32_t)place;
         const pp_feature *feature = &self->data->features[index];
-        if (feature->codes < 2) continue;
-        node_codes codes =
-            cell < 0 ? read_alone(self, index, example) : read_cell(self, (uint32_t)cell, example);
+        const pp_order *order = feature->ranked ? pp_find_order(self->orderer, group, index) : NULL;
+        if (!order && !pp_is_narrow(feature)) continue;
+        node_codes codes = order      ? read_order(self, order, example)
+                           : cell < 0 ? read_alone(self, index, example)
+                                      : read_cell(self, (uint32_t)cell, example);
         pp_drawn *test = &self->tests[count];
         *test = draw_test(feature->kind, codes, (uint32_t)bits);
         test->feature = index;
         test->cell = cell;
+        test->order = order;
         bool varies = codes.lowest < codes.highest;
         count += varies;
         if (cell >= 0) {
@@ -158,8 +170,8 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
         } else {
             if (tally->listed >= PP_STRETCH) pp_team_interrupted(tally->team);
             if (!varies || !self->weighs) continue;
-            test->cell = (int32_t)alone++;
-            weigh_alone(self, test);
+            test->cell = (int32_t)(order ? wide++ : alone++);
+            if (!order) weigh_alone(self, test);
         }
     }
     self->count = count;
@@ -170,23 +182,20 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
 }
 
 pp_code_range pp_range_of(pp_dealer *self, const pp_drawn *test) {
-    const pp_feature *feature = &self->data->features[test->feature];
-    if (!feature->ranked)
-        return (pp_code_range){feature->column, (uint8_t)test->low, (uint8_t)test->high};
-    list_codes(self, test->feature);
-    for (int64_t i = 0; i < self->tally->listed; i++)
-        self->sides[self->tally->rows[i]] = passes(test, self->codes[i]);
-    return (pp_code_range){self->sides, 1, 1};
+    if (test->order)
+        return pp_mark_codes(self->orderer, self->group, test->order, test->low, test->high);
+    const uint8_t *column = self->data->features[test->feature].column;
+    return (pp_code_range){column, (uint8_t)test->low, (uint8_t)test->high};
 }
 
-void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_wide *wide, const double *weights,
+void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const double *weights,
                     const pp_settings *settings, pp_arena *arena) {
     const pp_dataset *data = tally->data;
     int64_t features = data->source.features, beside = 0;
     *self = (pp_dealer){
         .data = data,
         .tally = tally,
-        .wide = wide,
+        .orderer = orderer,
         .weights = weights,
         .wanted = pp_tried_features(data, settings),
         .weighs = settings->random_tests,
@@ -199,10 +208,10 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_wide *wide, const doubl
     int64_t alone = 0;
     for (int32_t index = 0; index < features; index++) {
         const pp_feature *feature = &data->features[index];
-        bool in_strip = tries_many && !feature->ranked && feature->codes > 1;
+        bool in_strip = tries_many && pp_is_narrow(feature);
         self->deck[index] = index;
         self->cell_of[index] = in_strip ? (int32_t)beside++ : -1;
-        alone += !in_strip && feature->codes > 1;
+        alone += !in_strip && pp_is_narrow(feature);
     }
     self->stride = pp_round_up(beside, PP_LANES);
     self->strips = pp_pieces(beside, PP_STRIP);
@@ -212,7 +221,6 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_wide *wide, const doubl
     self->strip_tests = PP_NEW(arena, self->strips, pp_strip_tests);
     self->sums = PP_NEW(arena, self->weighs * data->classes * self->cells, double);
     self->codes = PP_NEW(arena, alone ? data->rows : 0, uint32_t);
-    self->sides = PP_NEW(arena, data->wide_count ? pp_row_capacity(data) : 0, uint8_t);
     if (arena->failed) return;
     /* Cells that no test uses are computed too, and ignored. */
     memset(self->strip_tests, 0, (size_t)self->strips * sizeof *self->strip_tests);

@@ -5,8 +5,8 @@
 #ifndef PP_DRAWS_H
 #define PP_DRAWS_H
 
+#include "orders.h"
 #include "tally.h"
-#include "wide.h"
 
 /* Number `index` of the sequence that SplitMix64 makes from `key`. */
 static inline uint64_t pp_draw(uint64_t key, uint64_t index) {
@@ -24,12 +24,13 @@ typedef struct {
     int32_t feature, cell; /* the cell is its place in each class's sums, and in the gains */
     uint32_t low, high, highest;
     bool saw_missing;
+    const pp_order *order; /* of a wide feature, which has a cell only in the gains */
 } pp_drawn;
 
 typedef struct {
     const pp_dataset *data;
     pp_tally *tally;
-    pp_wide *wide;
+    pp_orderer *orderer;
     const double *weights;
     int64_t wanted; /* features */
     bool weighs;    /* whether the tests are needed, or only their features */
@@ -41,7 +42,6 @@ typedef struct {
     pp_strip_bounds *bounds;
     pp_strip_tests *strip_tests;
     uint32_t *codes; /* of the feature being read alone, in the tally's order */
-    uint8_t *sides;  /* a column that says which rows that feature's test sends left */
 
     const pp_group *group; /* the node in hand */
     pp_drawn *tests;
@@ -58,7 +58,7 @@ static inline bool pp_is_randomised(const pp_dataset *data, const pp_settings *s
     return settings->random_tests || pp_tried_features(data, settings) < data->source.features;
 }
 
-void pp_dealer_init(pp_dealer *dealer, pp_tally *tally, pp_wide *wide, const double *weights,
+void pp_dealer_init(pp_dealer *dealer, pp_tally *tally, pp_orderer *orderer, const double *weights,
                     const pp_settings *settings, pp_arena *arena);
 /* Fills `tests` and `sums`. It uses the tally. */
 void pp_deal(pp_dealer *dealer, const pp_group *group);

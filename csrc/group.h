@@ -22,17 +22,31 @@ typedef struct {
     bool stale;    /* the histogram must be counted afresh */
 } pp_run;
 
+/* Those of a node's rows that a wide feature lists. */
+typedef struct {
+    const pp_ranked *ranked;
+    pp_ranked *room; /* for its children's; below the root, the same place */
+    uint32_t count;
+    int32_t feature;
+} pp_order;
+
+/* One for each wide feature that lists any, by feature. */
+typedef struct {
+    pp_order *items;
+    int64_t count, listed;
+} pp_orders;
+
 typedef struct {
     pp_rows rows;
     pp_run *runs; /* one for each class present, by label */
     int32_t run_count;
     int32_t depth;
-    int64_t node;         /* its position in the forest */
-    uint64_t key;         /* of its random draws */
-    int64_t first_ranked; /* where its rows start in each wide feature's order */
-    double weight;        /* with the scales applied */
-    bool open;            /* it may still be split */
-    bool paired;          /* it is searched without histograms */
+    int64_t node;     /* its position in the forest */
+    uint64_t key;     /* of its random draws */
+    pp_orders orders; /* but the root's are the orderer's */
+    double weight;    /* with the scales applied */
+    bool open;        /* it may still be split */
+    bool paired;      /* it is searched without histograms */
 } pp_group;
 
 /* For a run just summed from its rows. Equal weights can round the same way at every addition, so

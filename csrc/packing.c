@@ -9,10 +9,7 @@ static int64_t form_layers(pp_dataset *data, pp_keyed *order, pp_layer *layers) 
     int64_t narrow = 0, count = 0;
     for (int32_t index = 0; index < data->source.features; index++) {
         pp_feature *feature = &data->features[index];
-        if (feature->ranked) {
-
-            data->wide[data->wide_count++] = index;
-        } else if (feature->codes > 1) {
+        if (pp_is_narrow(feature)) {
             uint64_t key = feature->kind * PP_CODES + (uint64_t)(PP_CODES - feature->codes);
             order[narrow++] = (pp_keyed){key, (uint32_t)index};
         }
@@ -81,15 +78,37 @@ static void form_panels(pp_dataset *data, const pp_layer *formed, int64_t count,
 typedef struct {
     const pp_dataset *data;
     const pp_kernels *kernels;
-    int64_t tasks_per_panel;
+    int64_t rows, tasks_per_panel;
 } packer;
 
 static void pack_rows(void *job, int64_t task, int worker) {
     (void)worker;
     const packer *self = job;
     int64_t first = task % self->tasks_per_panel * TASK_ROWS;
-    self->kernels->pack(&self->data->panels[task / self->tasks_per_panel], self->data->features,
-                        first, PP_MIN(TASK_ROWS, pp_row_capacity(self->data) - first));
+    self->kernels->pack(self->data, &self->data->panels[task / self->tasks_per_panel], first,
+                        PP_MIN(TASK_ROWS, self->rows - first));
+}
+
+static void unpack_rows(void *job, int64_t task, int worker) {
+    (void)worker;
+    const packer *self = job;
+    int64_t first = task % self->tasks_per_panel * TASK_ROWS;
+    self->kernels->unpack(self->data, &self->data->panels[task / self->tasks_per_panel], first,
+                          PP_MIN(TASK_ROWS, self->rows - first));
+}
+
+static void for_all_panels(const pp_dataset *data, pp_team *team, pp_task *task, int64_t rows) {
+    packer job = {data, pp_kernels_of(team->control), rows, pp_pieces(rows, TASK_ROWS)};
+    pp_team_run(team, task, &job, data->panel_count * job.tasks_per_panel,
+                2 * (data->layer_count + data->panel_count) * rows, PP_MAX_THREADS);
+}
+
+static void clear_padding(const pp_dataset *data, uint64_t *rows) {
+    for (int32_t label = 0; label < data->classes; label++) {
+        int64_t used = data->class_rows[label], room = pp_round_up(used, PP_WORD);
+        memset(rows + used, 0, (size_t)(room - used) * sizeof *rows);
+        rows += room;
+    }
 }
 
 void pp_pack_panels(pp_dataset *data, pp_team *team) {
@@ -99,19 +118,16 @@ void pp_pack_panels(pp_dataset *data, pp_team *team) {
     pp_keyed *order = PP_NEW(arena, 2 * features, pp_keyed);
     pp_layer *formed = PP_NEW(arena, most_layers, pp_layer);
     uint8_t *digit_tables = PP_NEW(arena, most_layers * PP_CODES, uint8_t);
-    data->wide = PP_NEW(arena, features, int32_t);
     data->layers = PP_NEW(arena, most_layers, pp_layer);
     data->panels = PP_NEW(arena, most_layers, pp_panel);
     if (arena->failed) return;
     form_panels(data, formed, form_layers(data, order, formed), order, digit_tables);
 
-    for (int64_t i = 0; i < data->wide_count; i++)
-        data->features[data->wide[i]].place = data->layer_count * PP_LANES + i;
-
     uint64_t *rows = PP_NEW(arena, data->panel_count * capacity, uint64_t);
     if (!rows) return;
-    for (int64_t i = 0; i < data->panel_count; i++) data->panels[i].rows = rows + i * capacity;
-    packer job = {data, pp_kernels_of(team->control), pp_pieces(capacity, TASK_ROWS)};
-    pp_team_run(team, pack_rows, &job, data->panel_count * job.tasks_per_panel,
-                features * capacity / 2, PP_MAX_THREADS);
+    for (int64_t i = 0; i < data->panel_count; i++)
+        clear_padding(data, data->panels[i].rows = rows + i * capacity);
+    /* Rows are regrouped while packed, when one move serves many features. */
+    for_all_panels(data, team, pack_rows, data->source.rows);
+    if (!team->interrupted) for_all_panels(data, team, unpack_rows, capacity);
 }

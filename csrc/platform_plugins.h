@@ -51,10 +51,11 @@ typedef struct {
 typedef struct pp_dataset pp_dataset;
 
 /* Rows of weight 0 are left out; NULL weights are all equal. `max_bins` 0 keeps every threshold.
+ * `max_depth` only chooses a layout, in which trees that deep take little memory.
  * `spans_out` gets, per feature, the least n such that every value but NaN is among 0..n-1, or
  * infinity where the core did not find one. X's data must outlive the data set. */
 pp_status pp_encode(const pp_matrix *X, const uint8_t *categorical, const int32_t *labels,
-                    int32_t classes, const double *weights, int64_t max_bins,
+                    int32_t classes, const double *weights, int64_t max_bins, int64_t max_depth,
                     const pp_control *control, double *spans_out, pp_dataset **dataset_out);
 /* Flags each feature that is NaN in some row of positive weight. */
 void pp_find_gaps(const pp_dataset *dataset, uint8_t *gaps_out);

@@ -10,14 +10,14 @@ static const double ROUNDING = 1e-14;
 
 static void list_places(pp_search *search, pp_arena *arena) {
     const pp_dataset *data = search->data;
-    search->peak_slots = data->layer_count + pp_pieces(data->wide_count, PP_LANES);
+    search->peak_slots = data->layer_count;
     search->peaks = PP_NEW(arena, search->peak_slots * PP_LANES, double);
     search->features_by_place = PP_NEW(arena, search->peak_slots * PP_LANES, double);
     if (arena->failed) return;
     for (int64_t place = 0; place < search->peak_slots * PP_LANES; place++)
         search->peaks[place] = search->features_by_place[place] = -1;
     for (int32_t index = 0; index < data->source.features; index++)
-        if (data->features[index].codes > 1)
+        if (pp_is_narrow(&data->features[index]))
             search->features_by_place[data->features[index].place] = index;
 }
 
@@ -33,8 +33,9 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
     int64_t paired_slots = data->sides * PP_MIN(pp_round_up(data->rows, PP_TILE), PP_MOST_PAIRED);
     int64_t cells = PP_MAX(data->slots, paired_slots) * PP_LANES;
     if (pp_is_randomised(data, settings)) {
-        pp_dealer_init(&search->dealer, tally, &search->wide, weighting->weights, settings, arena);
-        if (settings->random_tests) cells = search->dealer.cells;
+        pp_dealer_init(&search->dealer, tally, &search->wide.orderer, weighting->weights, settings,
+                       arena);
+        if (settings->random_tests) cells = search->dealer.cells + data->wide_count;
         else search->tried = PP_NEW(arena, data->source.features, bool);
     }
     search->gains = PP_NEW(arena, cells, double);
@@ -224,6 +225,22 @@ static bool is_worth_it(const pp_search *search, double gain) {
 
 static double cutoff_of(double best) { return best <= PP_TIE ? -PP_TIE : best - PP_TIE; }
 
+static bool choose_first_narrow(const pp_search *search, double cutoff, pp_split *split) {
+    const pp_dataset *data = search->data;
+    for (int32_t index = 0; index < data->source.features; index++) {
+        double first = index;
+        if (cutoff > 0) /* otherwise every feature contends, and most calls would be wasted */
+            first = search->kernels->first_reaching(search->peaks, search->features_by_place,
+                                                    search->peak_slots, cutoff, first);
+        if (isinf(first)) break;
+        const pp_feature *feature = &data->features[index = (int32_t)first];
+        if (pp_is_narrow(feature) && search->peaks[feature->place] >= cutoff &&
+            choose_narrow(search, index, cutoff, split))
+            return true;
+    }
+    return false;
+}
+
 static bool search_once(pp_search *search, pp_split *split, double *best_out) {
     const pp_dataset *data = search->data;
     const pp_group *group = search->group;
@@ -234,28 +251,16 @@ static bool search_once(pp_search *search, pp_split *split, double *best_out) {
         if (feature < 0 || !search->tried[feature]) search->peaks[place] = -1;
     }
     double best = search->kernels->highest(search->peaks, data->layer_count);
-    if (data->wide_count)
-        best = pp_wide_search(&search->wide, group, best,
-                              search->peaks + data->layer_count * PP_LANES);
+    if (data->wide_count) best = pp_wide_search(&search->wide, group, best);
     if (search->tally->team->interrupted) return false;
 
     *best_out = best;
 
     if (!is_worth_it(search, best)) return false;
     double cutoff = cutoff_of(best);
-    for (int32_t index = 0; index < data->source.features; index++) {
-        double first = index;
-        if (best > PP_TIE) /* otherwise every feature contends, and most calls would be wasted */
-            first = search->kernels->first_reaching(search->peaks, search->features_by_place,
-                                                    search->peak_slots, cutoff, first);
-        if (isinf(first)) break;
-        const pp_feature *feature = &data->features[index = (int32_t)first];
-        if (feature->codes < 2 || search->peaks[feature->place] < cutoff) continue;
-        if (feature->ranked ? pp_wide_choose(&search->wide, index, cutoff, split)
-                            : choose_narrow(search, index, cutoff, split))
-            return true;
-    }
-    return false;
+    bool found = choose_first_narrow(search, cutoff, split);
+    int64_t before = found ? split->feature : data->source.features;
+    return (data->wide_count && pp_wide_choose(&search->wide, before, cutoff, split)) || found;
 }
 
 static bool leaves_enough_rows(const pp_search *search, pp_code_range test) {
@@ -291,10 +296,16 @@ static bool search_random_tests(pp_search *search, pp_split *split) {
     pp_deal(dealer, search->group);
     if (search->tally->team->interrupted || dealer->count == 0) return false;
     describe_classes(search);
-    const double *gains = search->gains;
-    search->kernels->scan_cells(&search->mixture, 0, dealer->used_cells, search->gains);
-
+    double *gains = search->gains;
+    search->kernels->scan_cells(&search->mixture, 0, dealer->used_cells, gains);
     const pp_drawn *end = dealer->tests + dealer->count, *best;
+    if (search->data->wide_count) {
+        pp_wide_enter(&search->wide, search->group);
+        for (const pp_drawn *test = dealer->tests; test < end; test++)
+            if (test->order)
+                gains[test->cell] = pp_wide_gain(&search->wide, test->order, test->low, test->high);
+    }
+
     do {
         double most = -1;
         best = NULL;
@@ -314,7 +325,7 @@ static bool search_random_tests(pp_search *search, pp_split *split) {
         .saw_missing = first->saw_missing,
         .missing_left = first->low == 0,
         .range = pp_range_of(dealer, first),
-        .cell = first->cell,
+        .cell = first->order ? -1 : first->cell,
     };
     return true;
 }

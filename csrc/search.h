@@ -4,6 +4,7 @@
 #define PP_SEARCH_H
 
 #include "draws.h"
+#include "wide.h"
 
 typedef struct {
     const pp_dataset *data;

@@ -24,8 +24,10 @@ static pp_group *new_child(pp_grower *grower, const pp_group *parent, uint64_t s
     pp_group *child = pp_pool_take(&grower->groups);
     if (!child) return NULL;
     pp_run *runs = (pp_run *)(child + 1);
+    pp_order *orders = (pp_order *)(runs + grower->data->classes);
     *child = (pp_group){
-        .rows.words = (pp_word *)(runs + grower->data->classes),
+        .rows.words = (pp_word *)(orders + grower->data->wide_count),
+        .orders.items = orders,
         .runs = runs,
         .depth = parent->depth + 1,
         .key = pp_draw(parent->key, side),
@@ -134,8 +136,6 @@ static void divide(pp_grower *grower, const pp_group *parent, const pp_split *sp
     }
     assert(left->rows.rows > 0 && right->rows.rows > 0);
     assert(left->rows.rows + right->rows.rows == parent->rows.rows);
-    left->first_ranked = parent->first_ranked;
-    right->first_ranked = parent->first_ranked + left->rows.rows;
     settle(grower, left, parent);
     settle(grower, right, parent);
 }
@@ -242,7 +242,7 @@ static void write_test(pp_grower *grower, const pp_group *group, const pp_split 
                        const pp_group *left, const pp_group *right) {
     const pp_feature *feature = &grower->data->features[split->feature];
     pp_node node = {
-        .value = feature->highest[split->code],
+        .value = pp_value_in(grower->data, split->feature, split->code, true),
         .weight = group->weight / grower->root_weight,
         .rows = (double)group->rows.rows / grower->root_rows,
         .gain = split->gain > PP_TIE ? split->gain : 0,
@@ -256,8 +256,10 @@ static void write_test(pp_grower *grower, const pp_group *group, const pp_split 
         bool left_is_heavier = left->weight >= right->weight - PP_TIE * group->weight;
         bool missing_left = split->saw_missing ? split->missing_left : left_is_heavier;
         node.test = missing_left ? PP_AT_MOST_OR_MISSING : PP_AT_MOST;
-        node.value = split->next_code < 0 ? (double)INFINITY
-                                          : midpoint(node.value, feature->lowest[split->next_code]);
+        node.value = split->next_code < 0
+                         ? (double)INFINITY
+                         : midpoint(node.value, pp_value_in(grower->data, split->feature,
+                                                            split->next_code, false));
     }
     *node_of(grower, group) = node;
 }
@@ -284,7 +286,7 @@ static void grow(pp_grower *grower, pp_group *group) {
         write_test(grower, group, &split, left, right);
         if (!grower->settings->random_tests) pass_histograms(grower, group, children);
         if (grower->data->wide_count && (left->open || right->open))
-            pp_wide_partition(&grower->search.wide, group, split.range);
+            pp_divide_orders(&grower->search.wide.orderer, group, split.range, left, right);
         if (failed(grower)) return;
         release(grower, group);
 
@@ -319,6 +321,7 @@ void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
     grower->arena = arena;
     grower->tally = tally;
     size_t group_size = sizeof(pp_group) + (size_t)data->classes * sizeof(pp_run) +
+                        (size_t)data->wide_count * sizeof(pp_order) +
                         (size_t)(data->word_count + 1) * sizeof(pp_word);
     grower->groups = (pp_pool){arena, group_size, NULL};
     grower->histograms = (pp_pool){arena, (size_t)data->slots * PP_LANES * sizeof(double), NULL};

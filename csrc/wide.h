@@ -1,9 +1,8 @@
-/* Searching the features that have too many codes for a histogram. Each keeps its rows sorted by
- * value, node by node, and a search sweeps them once. */
+/* Searching the wide features: each one's listed rows are swept once, in the order of its codes. */
 #ifndef PP_WIDE_H
 #define PP_WIDE_H
 
-#include "group.h"
+#include "orders.h"
 
 typedef struct {
     double factor; /* from a row's weight to the node's scale */
@@ -12,43 +11,36 @@ typedef struct {
 
 typedef struct {
     double leading;     /* the best gain that this worker knows of */
-    double *class_sums; /* of two sides */
-    pp_ranked *right_rows;
+    double *class_sums; /* of three sides; the first two are zero between sweeps */
 } pp_wide_workspace;
 
 typedef struct {
     const pp_dataset *data;
     const pp_weighting *weighting;
     pp_team *team;
-    int64_t min_rows, root_rows;
-    const pp_ranked **root_orders;
-    pp_ranked *orders; /* below the root: wide features x root_rows */
-    uint8_t *sides;    /* a column that says which rows a wide feature's test sends left */
-
-    uint32_t *code_of_row;
+    int64_t min_rows;
+    pp_orderer orderer;
     pp_wide_workspace *workspaces;
-    int workers;
 
     const pp_group *group; /* the node in hand, and its classes by label */
     pp_wide_class *classes;
-    double *peaks;
     double weight, purity;
-    const bool *tried; /* for each feature; NULL if all are */
     double least_side; /* as a share of its weight */
+    const bool *tried; /* for each feature; NULL if all are */
+    const pp_orders *orders;
+    double *peaks; /* the best gain in each order, or -1 if that is out of the running */
 } pp_wide;
 
 void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
                   const pp_weighting *weighting, const pp_settings *settings, pp_team *team,
                   pp_arena *arena);
-/* Returns the best gain, at least `leading`. A feature's peak is its own best, or -1 if that is out
- * of the running. */
-double pp_wide_search(pp_wide *wide, const pp_group *group, double leading, double *peaks_out);
-/* In the node searched last, the feature's first test with a gain of at least `cutoff`. */
-bool pp_wide_choose(pp_wide *wide, int32_t feature, double cutoff, pp_split *split_out);
-/* The feature's code in each of the node's rows, which `rows` lists. */
-void pp_wide_codes(pp_wide *wide, const pp_group *group, int32_t feature, const uint32_t *rows,
-                   uint32_t *codes_out);
-/* Moves the rows that pass `test` to the front of the node's part of every order. */
-void pp_wide_partition(pp_wide *wide, const pp_group *group, pp_code_range test);
+/* Takes a node in hand. */
+void pp_wide_enter(pp_wide *wide, const pp_group *group);
+/* The gain of sending the codes from low to high left, or -1 if that leaves a side too small. */
+double pp_wide_gain(pp_wide *wide, const pp_order *order, int64_t low, int64_t high);
+/* Enters the node, and returns its best gain, or `leading` if that is more. */
+double pp_wide_search(pp_wide *wide, const pp_group *group, double leading);
+/* After that, the first test with a gain of at least `cutoff`, if its feature is below `before`. */
+bool pp_wide_choose(pp_wide *wide, int64_t before, double cutoff, pp_split *split_out);
 
 #endif

@@ -8,9 +8,12 @@
 
 const pp_kernels KERNELS = {
     .read_values = read_values,
+    .read_stored = read_stored,
     .read_bytes = read_bytes,
     .summarize_bytes = summarize_bytes,
+    .find_buckets = find_buckets,
     .pack = pack,
+    .unpack = unpack,
     .match = match,
     .partition = partition,
     .lowest_code = lowest_code,

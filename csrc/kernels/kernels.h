@@ -12,9 +12,15 @@
 enum { PP_BYTE_MISSING = 254, PP_BYTE_OTHER = 255 };
 
 typedef struct {
-    int span; /* 1 + the largest whole number */
+    int least, span; /* the least whole number, and 1 + the largest; or both 0 */
     bool missing, other;
 } pp_byte_summary;
+
+/* The middle bucket holds `centre` alone. Those within `width` of it are half of the others. */
+typedef struct {
+    double centre, width;
+    int32_t buckets; /* an odd number; NaN gets the one after them */
+} pp_bucket_scale;
 
 /* ---- Row sets ---- */
 
@@ -165,11 +171,16 @@ static inline pp_ballot pp_ballot_of(const pp_tree *tree, const pp_node *leaf) {
 typedef struct {
     void (*read_values)(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
                         double *values_out);
+    /* A sparse matrix's values as they are stored. */
+    void (*read_stored)(const pp_matrix *X, int64_t first, int64_t count, double *values_out);
     void (*read_bytes)(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns_out,
                        int64_t column_stride);
     pp_byte_summary (*summarize_bytes)(const uint8_t *bytes, int64_t count);
-    void (*pack)(const pp_panel *panel, const pp_feature *features, int64_t first_row,
-                 int64_t count);
+    void (*find_buckets)(const double *values, int64_t count, pp_bucket_scale scale,
+                         uint16_t *buckets_out);
+    /* From columns in X's order to the panel, in the data set's; and from there back to them. */
+    void (*pack)(const pp_dataset *data, const pp_panel *panel, int64_t first_row, int64_t count);
+    void (*unpack)(const pp_dataset *data, const pp_panel *panel, int64_t first_row, int64_t count);
 
     /* The rows of each word that pass. */
     void (*match)(pp_code_range test, const pp_word *words, int64_t count, uint64_t *matches_out);

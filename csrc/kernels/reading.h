@@ -49,7 +49,7 @@ INLINE int64_t first_stored(const pp_matrix *X, int64_t feature, int64_t number)
     return low;
 }
 
-INLINE void read_stored(const pp_matrix *X, int64_t first, int64_t count, double *restrict out) {
+KERNEL void read_stored(const pp_matrix *X, int64_t first, int64_t count, double *restrict out) {
 #define CASE(tag, type, byte_of)                                                                   \
     case tag: CONVERT_BY(type, (double), first + i, (int64_t)sizeof(type)) break;
     const char *source = X->data;
@@ -131,34 +131,82 @@ KERNEL void read_bytes(const pp_matrix *X, int64_t first_row, int64_t count, uin
 
 KERNEL pp_byte_summary summarize_bytes(const uint8_t *bytes, int64_t count) {
     /* Adding two wraps both markers below every whole number. */
-    uint8_t largest = 0, largest_wrapped = 1;
+    uint8_t least = UINT8_MAX, largest = 0, largest_wrapped = 1;
     for (int64_t i = 0; i < count; i++) {
         uint8_t wrapped = (uint8_t)(bytes[i] + 2);
+        least = PP_MIN(least, bytes[i]);
         largest = PP_MAX(largest, bytes[i]);
         largest_wrapped = PP_MAX(largest_wrapped, wrapped);
     }
-    return (pp_byte_summary){largest_wrapped - 1, largest == PP_BYTE_MISSING,
+    int span = largest_wrapped - 1;
+    return (pp_byte_summary){PP_MIN(least, span), span, largest == PP_BYTE_MISSING,
                              largest == PP_BYTE_OTHER};
 }
 
-KERNEL void pack(const pp_panel *panel, const pp_feature *features, int64_t first_row,
-                 int64_t count) {
-    for (int64_t start = first_row; start < first_row + count; start += PP_WORD) {
-        uint8_t lanes[PP_LANES][PP_WORD] = {{0}};
+/* Each step keeps the values' order even when it rounds, and takes infinities in its stride. */
+KERNEL void find_buckets(const double *values, int64_t count, pp_bucket_scale scale,
+                         uint16_t *restrict out) {
+    int32_t middle = scale.buckets / 2;
+    for (int64_t i = 0; i < count; i++) {
+        double offset = values[i] - scale.centre;
+        double steps = middle - (middle - 1) * (scale.width / (fabs(offset) + scale.width));
+        steps = offset != 0 ? copysign(steps, offset) : 0;
+        out[i] = (uint16_t)(middle + (int32_t)(offset == offset ? steps : middle + 1));
+    }
+}
+
+enum { PACKED_ROWS = 512 };
+
+KERNEL void pack(const pp_dataset *data, const pp_panel *panel, int64_t first_row, int64_t count) {
+    uint64_t *restrict rows = panel->rows;
+    uint32_t dropped = (uint32_t)pp_row_capacity(data);
+    for (int64_t start = first_row; start < first_row + count; start += PACKED_ROWS) {
+        int64_t used = PP_MIN(PACKED_ROWS, first_row + count - start);
+        int64_t whole = pp_round_up(used, PP_WORD);
+        uint8_t lanes[PP_LANES][PACKED_ROWS] = {{0}};
         for (int i = 0, step = panel->codes; i < panel->layer_count; i++) {
             const pp_layer *layer = &panel->layers[i];
             step /= layer->height;
             for (int lane = 0; lane < layer->width; lane++) {
-                const uint8_t *codes = features[layer->features[lane]].column + start;
-                for (int row = 0; row < PP_WORD; row++)
+                const uint8_t *codes = data->features[layer->features[lane]].column + start;
+                for (int64_t row = 0; row < whole; row++)
                     lanes[lane][row] = (uint8_t)(lanes[lane][row] + codes[row] * (uint8_t)step);
             }
         }
-        uint8_t *restrict packed = (uint8_t *)(panel->rows + start);
-        for (int row = 0; row < PP_WORD; row++) {
+        uint8_t packed[PACKED_ROWS][PP_LANES];
+        for (int64_t row = 0; row < whole; row++) {
+            UNROLLED
+            for (int lane = 0; lane < PP_LANES; lane++) packed[row][lane] = lanes[lane][row];
+        }
+        const uint32_t *row_of = data->row_of + start;
+        for (int64_t row = 0; row < used; row++)
+            if (row_of[row] != dropped) memcpy(rows + row_of[row], packed[row], sizeof *rows);
+    }
+}
+
+KERNEL void unpack(const pp_dataset *data, const pp_panel *panel, int64_t first_row,
+                   int64_t count) {
+    for (int64_t start = first_row; start < first_row + count; start += PACKED_ROWS) {
+        int64_t used = PP_MIN(PACKED_ROWS, first_row + count - start) / PP_WORD * PP_WORD;
+        const uint8_t *packed = (const uint8_t *)(panel->rows + start);
+        uint8_t lanes[PP_LANES][PACKED_ROWS];
+        for (int64_t row = 0; row < used; row++) {
             UNROLLED
             for (int lane = 0; lane < PP_LANES; lane++)
-                packed[row * PP_LANES + lane] = lanes[lane][row];
+                lanes[lane][row] = packed[row * PP_LANES + lane];
+        }
+        for (int i = 0, step = panel->codes; i < panel->layer_count; i++) {
+            const pp_layer *layer = &panel->layers[i];
+            step /= layer->height;
+            uint16_t reciprocal = (uint16_t)(UINT16_MAX / step + 1); /* exact for any byte */
+            for (int lane = 0; lane < layer->width; lane++) {
+                uint8_t *restrict codes = data->features[layer->features[lane]].column + start;
+                if (step == 1) memcpy(codes, lanes[lane], (size_t)used);
+                for (int64_t row = 0; step > 1 && row < used; row++) {
+                    codes[row] = (uint8_t)((uint32_t)lanes[lane][row] * reciprocal >> 16);
+                    lanes[lane][row] = (uint8_t)(lanes[lane][row] - codes[row] * (uint8_t)step);
+                }
+            }
         }
     }
 }

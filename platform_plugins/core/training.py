@@ -58,6 +58,7 @@ class Encoded:
             problem.class_count,
             pointer(problem.weights),
             min(settings.max_bins or 0, MAX_ROWS),
+            min(settings.max_depth or MAX_ROWS, MAX_ROWS),
             control.struct,
             spans,
             dataset,

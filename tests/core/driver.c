@@ -205,8 +205,9 @@ static pp_status run(const scenario *plan, pp_kernel kernel, int threads) {
     pp_dataset *dataset;
     double spans[FEATURES];
     digest = 0;
-    pp_status status = pp_encode(&X, categorical, labels, CLASSES, plan->weighted ? weights : NULL,
-                                 plan->max_bins, &control, spans, &dataset);
+    pp_status status =
+        pp_encode(&X, categorical, labels, CLASSES, plan->weighted ? weights : NULL, plan->max_bins,
+                  plan->settings.max_depth, &control, spans, &dataset);
     if (status == PP_OK) {
         status = train_and_predict(plan, dataset, &X, &control);
         pp_dataset_free(dataset);
