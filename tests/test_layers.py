@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "bayes": {"core", "interfaces", "registry"},
     "peers": {"core", "interfaces", "registry"},
     "contract": {"interfaces", "registry"},
-    "bridge": {"interfaces", "registry"},
+    "bridge": {"interfaces", "registry", "datasets"},
     "harness": {"core", "interfaces", "registry", "datasets"},
     "pages": set(),
     "comparison": {"registry", "datasets", "harness", "pages"},

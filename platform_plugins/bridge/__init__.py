@@ -3,10 +3,13 @@
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platform_plugins import registry
-from platform_plugins.bridge.hosted_model import HostedModel
 from platform_plugins.errors import InputError
+
+if TYPE_CHECKING:
+    from platform_plugins.bridge.hosted_model import HostedModel
 
 SOURCE = Path(__file__).resolve().with_name("plugin_models.cpp")
 
@@ -28,5 +31,8 @@ def start(protocol: int) -> list[str]:
     return [registry.PREFIX + name for name in models.names()]
 
 
-def create(name: str) -> HostedModel:
+def create(name: str) -> "HostedModel":
+    # It loads the data readers, which a run of the platform's own models does not need.
+    from platform_plugins.bridge.hosted_model import HostedModel
+
     return HostedModel(registry.installed().create(name.removeprefix(registry.PREFIX)))

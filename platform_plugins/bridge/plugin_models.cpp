@@ -230,8 +230,6 @@ inline Lines model_names() {
 
 // ---- The platform's side ----
 
-#ifndef PLATFORM_PLUGINS_WITHOUT_PLATFORM
-
 #include "main/Models.h"
 
 namespace platform_plugins {
@@ -345,5 +343,3 @@ class PluginClassifier final : public bayesnet::BaseClassifier {
 
 } // namespace
 } // namespace platform_plugins
-
-#endif

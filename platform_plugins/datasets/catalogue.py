@@ -28,6 +28,10 @@ class Catalogue:
     def _entries(self) -> dict[str, Entry] | None:
         return read_entries(self._folder, self._settings)
 
+    @property
+    def is_workspace(self) -> bool:
+        return self._entries is not None
+
     def names(self) -> list[str]:
         """The workspace's data sets in the platform's order, or else the built-in ones."""
         names = BUILT_IN if self._entries is None else self._entries

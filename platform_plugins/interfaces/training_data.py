@@ -86,6 +86,8 @@ class TrainingData:
         A model that has already read X can pass `spans` to spare a second pass: for each
         feature, an n such that all its values are among 0..n-1 (infinity if it knows none).
         """
+        if spans is None and self.X.dtype.kind in "iu" and self.X.min() >= 0:
+            spans = (self.X.max(axis=1) + 1.0).tolist()
         for position, name in enumerate(self.features):
             states = self.states[name]
             if not states or (spans and spans[position] <= len(states) and _is_counting(states)):

@@ -1,6 +1,5 @@
-// Stands in for b_main: runs the CPython side of the shipped file, one scenario per process.
+// Stands in for b_main: runs the shipped file, one scenario per process.
 
-#define PLATFORM_PLUGINS_WITHOUT_PLATFORM
 #include "plugin_models.cpp"
 
 #include <csignal>
@@ -10,8 +9,6 @@
 using namespace platform_plugins;
 
 namespace {
-
-const Lines names = model_names(); // before main(), as in b_main
 
 const Table X = {{0, 0, 1, 1}, {2, 0, 1, 2}};
 const std::vector<int> y = {0, 0, 2, 2};
@@ -43,6 +40,73 @@ void classify() {
     print(model.call<std::vector<double>>("predict_proba", lend(Table{{1, 0}, {0, 0}})));
     std::cout << model.call<float>("score", lend(X), lend(std::vector{0, 0, 2, 1})) << '\n';
     std::cout << model.call<int>("getNumberOfNodes") << '\n';
+}
+
+std::unique_ptr<bayesnet::BaseClassifier> create(const std::string &name) {
+    return std::unique_ptr<bayesnet::BaseClassifier>(
+        platform::Models::instance()->factories.at(name)());
+}
+
+void names() {
+    for (const auto &entry : platform::Models::instance()->factories) {
+        std::cout << entry.first << '|';
+    }
+    std::cout << '\n';
+}
+
+void every_fit() {
+    const auto model = create("PluginEcho");
+    const auto smoothing = bayesnet::Smoothing_t::CESTNIK;
+    Table rows = X;
+    std::vector<int> codes = y;
+    States given = states;
+    print(model->fit(rows, codes, features, "class", given, smoothing).getNotes());
+    for (const auto type : {torch::kInt32, torch::kInt64, torch::kFloat32, torch::kFloat64}) {
+        auto strided = Tensor({0, 2, 0, 0, 1, 1, 1, 2}, type).view({4, 2}).t();
+        auto labels = torch::tensor(y, type);
+        print(model->fit(strided, labels, features, "class", given, smoothing).getNotes());
+    }
+    auto dataset = Tensor({0, 0, 1, 1, 2, 0, 1, 2, 0, 0, 2, 2}, torch::kInt32).view({3, 4});
+    print(model->fit(dataset, features, "class", given, smoothing).getNotes());
+    const Tensor weights({1, 1, 2, 4}, torch::kFloat64);
+    print(model->fit(dataset, features, "class", given, weights, smoothing).getNotes());
+}
+
+void every_answer() {
+    const auto model = create("PluginKDB");
+    print(model->getValidHyperparameters());
+    model->setHyperparameters({R"({"k": 0})"});
+    Table rows = X;
+    std::vector<int> codes = y, one_wrong = {0, 0, 2, 1};
+    States given = states;
+    model->fit(rows, codes, features, "class", given, bayesnet::Smoothing_t::ORIGINAL);
+
+    auto table = Tensor({0, 0, 1, 1, 2, 0, 1, 2}, torch::kInt32).view({2, 4});
+    auto labels = torch::tensor(one_wrong, torch::kInt32);
+    const Tensor predicted = model->predict(table), probabilities = model->predict_proba(table);
+    print(model->predict(rows));
+    print(predicted.values());
+    print(std::vector{predicted.scalar_type() == torch::kInt32,
+                      probabilities.scalar_type() == torch::kFloat64});
+    print(probabilities.sizes().vec());
+    print(probabilities.values());
+    for (const auto &row : model->predict_proba(rows)) print(row);
+    print(std::vector{model->score(rows, one_wrong), model->score(table, labels)});
+    print(std::vector{model->getNumberOfNodes(), model->getNumberOfEdges(),
+                      model->getNumberOfStates(), model->getClassNumStates(),
+                      static_cast<int>(model->getStatus())});
+    print(Lines{model->getVersion(), model->topological_order().at(0), model->show().at(0),
+                model->graph("title").at(1), model->dump_cpt().substr(0, 8)});
+}
+
+// As b_main calls a model without --discretize.
+void undiscretized() {
+    const auto model = create("PluginEcho");
+    auto table = Tensor({0.5, 1.5, 0, 1}, torch::kFloat32).view({2, 2});
+    auto labels = Tensor({0, 1}, torch::kInt32);
+    States none;
+    model->fit(table, labels, {"size", "colour"}, "kind", none, bayesnet::Smoothing_t::ORIGINAL);
+    std::cout << model->dump_cpt() << '\n';
 }
 
 void arguments() {
@@ -130,7 +194,10 @@ void signals() {
 
 int main(int, char **argv) {
     const std::map<std::string, std::function<void()>> scenarios = {
-        {"names", [] { print(names); }},
+        {"names", names},
+        {"every_fit", every_fit},
+        {"every_answer", every_answer},
+        {"undiscretized", undiscretized},
         {"classify", classify},
         {"arguments", arguments},
         {"lifetime", lifetime},

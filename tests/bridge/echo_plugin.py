@@ -30,6 +30,9 @@ class Echo(Classifier):
     def show(self):
         return self.features
 
+    def dump_cpt(self):
+        return str(self.states)
+
     def allocated_blocks(self):
         gc.collect()
         sys._clear_type_cache()

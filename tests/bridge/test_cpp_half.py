@@ -1,15 +1,19 @@
-"""The shipped C++ file, compiled and run as far as it goes without the platform."""
+"""The shipped C++ file, compiled against a stand-in for the platform's header, and run."""
 
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
+from ast import literal_eval
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from platform_plugins import bridge
+from platform_plugins import Smoothing, bridge
+from platform_plugins.bayes.classifiers import KDB
+from tests.bridge.test_workspace import write_workspace
 from tests.plugins.authoring import install_plugin
 
 HERE = Path(__file__).parent
@@ -37,14 +41,21 @@ def drive(tmp_path_factory):
     folder = tmp_path_factory.mktemp("driver")
     install_plugin(folder, "echo_plugin", (HERE / "echo_plugin.py").read_text("utf-8"))
     compiling = ["-std=c++20", *WARNINGS, f"-I{bridge.SOURCE.parent}", "-isystem", INCLUDE]
+    compiling += ["-isystem", HERE / "stand_in"]
     linking = ["-pthread", f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", f"-l{LIBPYTHON}"]
     program = folder / "driver"
     subprocess.run([COMPILER, *compiling, HERE / "driver.cpp", "-o", program, *linking], check=True)
 
-    def run(scenario, **variables):
+    def run(scenario, *arguments, **variables):
         environment = {"PATH": Path(sys.executable).parent, "PYTHONPATH": folder} | variables
+        if "PATH" not in variables:  # this checkout, whichever one the environment holds
+            environment["PYTHONPATH"] = f"{environment['PYTHONPATH']}:{HERE.parents[1]}"
         result = subprocess.run(
-            [program, scenario], env=environment, capture_output=True, timeout=60, check=False
+            [program, scenario, *arguments],
+            env=environment,
+            capture_output=True,
+            timeout=60,
+            check=False,
         )
         errors = result.stderr.decode()
         assert result.returncode == 0, errors
@@ -61,6 +72,38 @@ def test_every_registered_model_is_offered_with_the_prefix(drive):
 
 def test_a_model_trains_and_predicts(drive):
     assert drive("classify")[0] == CLASSIFIED
+
+
+def test_each_form_of_fit_and_type_of_tensor_brings_the_same_data(drive):
+    received = [
+        [literal_eval(note) for note in line.split("|")[:3]] for line in drive("every_fit")[0]
+    ]
+    data = [[[0, 0, 1, 1], [2, 0, 1, 2]], [0, 0, 2, 2]]
+    assert received == [[*data, [0.25] * 4]] * 6 + [[*data, [0.125, 0.125, 0.25, 0.5]]]
+
+
+def test_every_answer_crosses_in_the_platforms_types(drive):
+    lines = [line.split("|")[:-1] for line in drive("every_answer")[0]]
+    valid, from_rows, from_tensor, types, shape, flat, *rows, scores, counts, texts = lines
+    X, states = [[0, 0, 1, 1], [2, 0, 1, 2]], {"a": [0, 1], "b": [0, 1, 2], "y": [0, 1, 2]}
+    direct = KDB(k=0).fit(X, [0, 0, 2, 2], ["a", "b"], "y", states, Smoothing.ORIGINAL)
+    assert valid == ["k", "theta"]
+    assert from_rows == from_tensor == ["0", "0", "2", "2"]
+    assert (types, shape) == (["1", "1"], ["4", "3"])
+    assert np.array(rows, float) == pytest.approx(direct.predict_proba(X), abs=1e-6)
+    assert flat == np.ravel(rows).tolist()
+    assert (scores, counts) == (["0.75", "0.75"], ["3", "2", "8", "3", "0"])
+    assert texts[:3] == [direct.getVersion(), "class", "class -> café, caf\udce9"]
+    assert texts[3:] == ['label="title"; labelloc=t;', "P(class)"]
+
+
+def test_the_data_set_on_the_command_line_settles_the_kinds(drive, tmp_path, monkeypatch):
+    rows = [(0.5, "red", "a"), (1.5, "blue", "b"), (2.5, "green", "c")]
+    write_workspace(tmp_path, {"mixed": ("[0]", rows), "ordered": ("all", rows)})
+    monkeypatch.chdir(tmp_path)
+    for name, colours in [("mixed", [0, 1, 2]), ("ordered", [])]:
+        [line], _ = drive("undiscretized", "-d", name)
+        assert literal_eval(line) == {"size": [], "colour": colours, "kind": [0, 1, 2]}
 
 
 def test_a_thread_can_call_once_the_host_has_released_the_gil(drive):
