@@ -60,16 +60,16 @@ def stop_note(forest: Forest) -> str | None:
     rounds = len(forest.trees)
     if forest.stop == Stop.PERFECT_TREE:
         return f"Stopped early at round {rounds}: its tree is perfect on the training rows"
-    if forest.stop == Stop.ALL_ROUNDS:
-        return None
     advice = "; deepen the trees (base_max_depth)" if type(forest) is Forest else ""
     if learned_nothing(forest):
-        return f"The first tree is no better than chance, so all classes are equally likely{advice}"
+        return f"No tree is better than chance, so all classes are equally likely{advice}"
+    if forest.stop == Stop.ALL_ROUNDS:
+        return None
     return f"Stopped early after round {rounds}: the next tree is no better than chance{advice}"
 
 
 def learned_nothing(forest: Forest) -> bool:
-    return forest.stop == Stop.CHANCE_LEVEL and not forest.alphas.any()
+    return not forest.alphas.any()
 
 
 def tree_lines(tree: Forest, names: Names) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import inf
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from platform_plugins.errors import InputError
@@ -42,6 +42,35 @@ def at_most_half(name: str, value: Any) -> float:
     if not _is_number(value) or not 0 <= value <= 0.5:
         raise InputError(f"{name} must lie between 0 and 0.5, not {value!r}")
     return float(value)
+
+
+def feature_count(name: str, value: Any) -> int | float | str:
+    if isinstance(value, str) and value in ("sqrt", "log2"):
+        return value
+    if _is_number(value) and not isinstance(value, Integral) and 0 < value <= 1:
+        return float(value)
+    if _is_whole(value) and value >= 1:
+        return int(value)
+    raise InputError(
+        f'{name} must be None, "sqrt", "log2", a count, or a share of up to 1.0, not {value!r}'
+    )
+
+
+def splitter(name: str, value: Any) -> str:
+    if not (isinstance(value, str) and value in ("best", "random")):
+        raise InputError(f'{name} must be "best" or "random", not {value!r}')
+    return value
+
+
+def seed(name: str, value: Any) -> int:
+    if hasattr(value, "random"):  # NumPy's RandomState or Generator, which moves on
+        return int(value.random() * 2**53)
+    if not _is_whole(value) or not 0 <= value < 2**63:
+        raise InputError(
+            f"{name} must be None, a RandomState or a whole number from 0 to 2**63 - 1,"
+            f" not {value!r}"
+        )
+    return int(value)
 
 
 def bins(name: str, value: Any) -> int:

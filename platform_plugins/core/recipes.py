@@ -15,6 +15,7 @@ class Recipe:
 
     min_weight_fraction_leaf: float = 0.0
     class_weight: Any = None
+    random_state: Any = None
     n_jobs: int | None = None
 
     @staticmethod
@@ -37,6 +38,8 @@ class TreeRecipe(Recipe):
     min_samples_split: int = 2
     min_samples_leaf: int = 1
     _: KW_ONLY
+    max_features: int | float | str | None = None
+    splitter: str = "best"
     max_bins: int | None = None
 
 
@@ -51,6 +54,8 @@ class AdaBoostRecipe(Recipe):
     learning_rate: float = 1.0
     min_samples_split: int = 2
     min_samples_leaf: int = 1
+    max_features: int | float | str | None = None
+    splitter: str = "best"
     max_bins: int | None = 255
 
 

@@ -1,5 +1,6 @@
 """Training, for both faces: encode the rows once, then boost on them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -72,10 +73,14 @@ class Encoded:
 
 
 class Booster:
-    """A run of SAMME that can be continued. `included` picks the rows to train on."""
+    """A run of SAMME, or for the `logistic` loss, that can go on. It trains on `included` rows."""
 
     def __init__(
-        self, data: Encoded, settings: Settings, included: NDArray[np.bool_] | None = None
+        self,
+        data: Encoded,
+        settings: Settings,
+        included: NDArray[np.bool_] | None = None,
+        logistic: bool = False,
     ) -> None:
         problem = data.problem
         if included is not None:
@@ -88,7 +93,7 @@ class Booster:
             lib.pp_booster_create(
                 data.struct,
                 pointer(included),
-                _for_the_core(settings),
+                _for_the_core(settings, len(data.gaps), logistic),
                 self._control.struct,
                 booster,
             )
@@ -121,7 +126,25 @@ def train_tree(data: Encoded, settings: Settings) -> Tree:
     return Tree(**Booster(data, settings).boost(1, last=True).common_fields())
 
 
-def _for_the_core(settings: Settings) -> Any:
-    limits = settings.max_depth or MAX_ROWS, settings.min_samples_split, settings.min_samples_leaf
-    sizes = [min(limit, MAX_ROWS + 1) for limit in limits]
-    return new("pp_settings *", (*sizes, settings.learning_rate, settings.min_weight_fraction_leaf))
+def features_tried(max_features: int | float | str | None, features: int) -> int:
+    """As scikit-learn's trees count them."""
+    if isinstance(max_features, str):
+        return max(int(math.sqrt(features) if max_features == "sqrt" else math.log2(features)), 1)
+    if isinstance(max_features, float):
+        return max(int(max_features * features), 1)
+    return min(max_features or features, features)
+
+
+def _for_the_core(settings: Settings, features: int, logistic: bool) -> Any:
+    fields = {
+        "max_depth": min(settings.max_depth or MAX_ROWS, MAX_ROWS),
+        "min_samples_split": min(settings.min_samples_split, MAX_ROWS + 1),
+        "min_samples_leaf": min(settings.min_samples_leaf, MAX_ROWS + 1),
+        "learning_rate": settings.learning_rate,
+        "min_weight_fraction_leaf": settings.min_weight_fraction_leaf,
+        "max_features": features_tried(settings.max_features, features),
+        "random_tests": settings.splitter == "random",
+        "seed": settings.random_state or 0,
+        "loss": lib.PP_LOGISTIC if logistic else lib.PP_SAMME,
+    }
+    return new("pp_settings *", fields)

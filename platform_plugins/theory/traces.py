@@ -134,8 +134,8 @@ class Trace:
 
     def _on_the_rounds_needed(self) -> str | None:
         """The textbook's promise, where it applies."""
-        if self.stop != Stop.ALL_ROUNDS:
-            return None
+        if self.stop != Stop.ALL_ROUNDS or not (self.error.all() and self.alpha.all()):
+            return None  # some tree was perfect, or had no edge
         if not np.allclose(self.alpha, np.log((1 - self.error) / self.error), rtol=1e-6, atol=0):
             return None  # the learning rate is not 1
         edge = float(self.edge.min())

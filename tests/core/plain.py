@@ -57,7 +57,17 @@ def purity(class_weights):
     return (class_weights**2).sum(axis=-1) / np.where(total > 0, total, 1)
 
 
-def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1, least_weight=0):
+def grow(
+    low,
+    high,
+    categorical,
+    class_weights,
+    depth,
+    min_split=2,
+    min_leaf=1,
+    least_weight=0,
+    dealer=None,
+):
     """`class_weights` is rows x classes, with each row's weight in its own class's column."""
     rows = len(class_weights)
     scaled = class_weights / class_weights.sum()
@@ -65,7 +75,12 @@ def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1, 
     if depth == 0 or rows < min_split or 1 - purity(shares) <= TIE:
         return level_ties(shares)
     tests = [candidates(*column) for column in zip(low, high, categorical, strict=True)]
-    features = np.repeat(np.arange(len(tests)), [len(kinds) for kinds, _, _ in tests])
+    order = range(len(tests))
+    if dealer:
+        order, tests = dealer.deal(low, categorical, class_weights.argmax(axis=1), tests)
+    if not tests:
+        return level_ties(shares)
+    features = np.repeat(order, [len(kinds) for kinds, _, _ in tests])
     kinds, values, left = map(np.concatenate, zip(*tests, strict=True))
     allowed = np.minimum(left.sum(axis=1), rows - left.sum(axis=1)) >= min_leaf
     lighter = np.minimum(left @ scaled.sum(axis=1), ~left @ scaled.sum(axis=1))
@@ -83,8 +98,15 @@ def grow(low, high, categorical, class_weights, depth, min_split=2, min_leaf=1, 
         kind = Kind.AT_MOST_OR_MISSING if heavier else Kind.AT_MOST
     limits = depth - 1, min_split, min_leaf, least_weight
     children = [
-        grow(low[:, side], high[:, side], categorical, class_weights[side], *limits)
-        for side in (passing, ~passing)
+        grow(
+            low[:, side],
+            high[:, side],
+            categorical,
+            class_weights[side],
+            *limits,
+            dealer and dealer.child(number),
+        )
+        for number, side in enumerate((passing, ~passing))
     ]
     return features[best], kind, values[best], *children
 
@@ -112,26 +134,40 @@ def prepare(X, y, categorical, weights, max_bins):
     return X, y, np.maximum(weights / weights.sum(), FLOOR), low, high
 
 
-def fit_tree(X, y, categorical, classes, weights, max_bins, *limits):
+def fit_tree(X, y, categorical, classes, weights, max_bins, *limits, draws=None):
     X, y, weights, low, high = prepare(X, y, categorical, weights, max_bins)
-    return grow(low, high, categorical, np.eye(classes)[y] * weights[:, None], *limits)
+    dealer = draws and draws.dealer(0, low, high)
+    return grow(
+        low, high, categorical, np.eye(classes)[y] * weights[:, None], *limits, dealer=dealer
+    )
 
 
-def fit_adaboost(X, y, categorical, classes, weights, max_bins, rounds, depth, learning_rate=1.0):
+def fit_adaboost(
+    X, y, categorical, classes, weights, max_bins, rounds, depth, learning_rate=1.0, draws=None
+):
     """Returns the trees, their alphas and errors, and why boosting stopped."""
     X, y, weights, low, high = prepare(X, y, categorical, weights, max_bins)
     present = len(np.unique(y))
     trees, alphas, errors = [], [], []
-    for _ in range(rounds):
-        tree = grow(low, high, categorical, np.eye(classes)[y] * weights[:, None], depth)
+    goes_on = draws and (draws.random_tests or draws.features < len(X)) and present > 1
+    for number in range(rounds):
+        dealer = draws and draws.dealer(number, low, high)
+        tree = grow(
+            low, high, categorical, np.eye(classes)[y] * weights[:, None], depth, dealer=dealer
+        )
         wrong = tree_shares(tree, X).argmax(axis=1) != y
         error = weights[wrong].sum() / weights.sum()
+        at_chance = error >= 1 - 1 / present - TIE
+        if goes_on and (at_chance or not wrong.any()):
+            alpha = 0 if at_chance else learning_rate * np.log((2 * len(y) - 1) * (present - 1))
+            trees, alphas, errors = [*trees, tree], [*alphas, alpha], [*errors, error]
+            continue
         if not wrong.any():
             votes = sum_votes(trees, alphas, X, classes)
             deficit = (votes.max(axis=1) - votes[np.arange(len(y)), y]).max()
             alpha = max(10 + np.log(max(present - 1, 1)), 1 + deficit)
             return [*trees, tree], [*alphas, alpha], [*errors, 0.0], Stop.PERFECT_TREE
-        if error >= 1 - 1 / present - TIE:
+        if at_chance:
             kept = (trees, alphas, errors) if trees else ([tree], [0.0], [error])
             return *kept, Stop.CHANCE_LEVEL
         alpha = learning_rate * (np.log((1 - error) / error) + np.log(present - 1))

@@ -52,7 +52,7 @@ def small_codes(seed, rows, heights, classes, categorical=True):
     return Problem(X, [categorical] * len(X), y.astype(np.int32), classes)
 
 
-def boosted(problem, max_bins, rounds, depth, learning_rate=1.0, n_jobs=1):
+def boosted(problem, max_bins, rounds, depth, learning_rate=1.0, n_jobs=1, **more):
     """The core's ensemble, with the settings in the order of `plain.fit_adaboost`."""
     settings = Settings(
         n_estimators=rounds,
@@ -60,11 +60,12 @@ def boosted(problem, max_bins, rounds, depth, learning_rate=1.0, n_jobs=1):
         learning_rate=learning_rate,
         max_bins=max_bins,
         n_jobs=n_jobs,
+        **more,
     )
     return train_adaboost(Encoded(problem, settings), settings)
 
 
-def grown(problem, max_bins, depth, min_split=2, min_leaf=1, n_jobs=1):
+def grown(problem, max_bins, depth, min_split=2, min_leaf=1, n_jobs=1, **more):
     """The core's tree, with the settings in the order of `plain.fit_tree`."""
     settings = Settings(
         max_depth=depth,
@@ -72,6 +73,7 @@ def grown(problem, max_bins, depth, min_split=2, min_leaf=1, n_jobs=1):
         min_samples_leaf=min_leaf,
         max_bins=max_bins,
         n_jobs=n_jobs,
+        **more,
     )
     return train_tree(Encoded(problem, settings), settings)
 

@@ -53,7 +53,7 @@ def real(name, model, rows=None, weights=None):
     return fitted(model, X[:rows].T, y[:rows], weights)
 
 
-def random_run(seed):
+def random_run(seed, **more):
     """Few rows and few values make ties, perfect rounds and stops at chance common."""
     rng = np.random.default_rng(seed)
     classes, rows = 2 + seed % 9 * (seed % 4 > 0), rng.choice([6, 15, 40, 150])
@@ -65,7 +65,9 @@ def random_run(seed):
     noisy = rng.random(rows) < rng.choice([0, 0.1, 1])
     y = np.where(noisy, rng.integers(classes, size=rows), X.sum(axis=0) % classes)
     weights = [None, rng.integers(3, size=rows) + np.eye(rows)[0], rng.lognormal(0, 5, rows)]
-    model = AdaBoost(40, rng.choice([1, 2, 4]), learning_rate=rng.choice([1, 1, 0.1, 0.6, 1.7]))
+    model = AdaBoost(
+        40, rng.choice([1, 2, 4]), learning_rate=rng.choice([1, 1, 0.1, 0.6, 1.7]), **more
+    )
     absent, categories = rng.integers(2), values * rng.integers(2)
     return fitted(model, X, y, weights[rng.integers(3)], classes + absent, categories)
 

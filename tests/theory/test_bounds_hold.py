@@ -29,6 +29,18 @@ def test_every_round_of_random_problems():
     assert all(seen[case] for case in [*range(1, 11), *stops, ("tied", True)]), seen
 
 
+@pytest.mark.parametrize("draws", [{"splitter": "random"}, {"max_features": 1}])
+def test_every_round_of_randomised_trees(draws):
+    perfect = useless = 0
+    for seed in range(80):
+        trace = assert_follows_the_definitions(random_run(seed, random_state=seed, **draws))
+        perfect += (trace.error[:-1] == 0).any()
+        useless += (trace.alpha[:-1] == 0).any()
+        assert "nan" not in str(trace).split()
+    assert perfect
+    assert useless
+
+
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
 @pytest.mark.parametrize(("depth", "rate"), [(1, 1), (3, 1), (2, 0.3), (2, 1.5)])
 def test_every_round_of_real_data(name, depth, rate):
