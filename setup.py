@@ -1,12 +1,14 @@
 """The C core's build. The rest of the packaging is in pyproject.toml."""
 
 import shutil
+import sysconfig
 from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, PlatformError
 
+FREE_THREADED = sysconfig.get_config_var("Py_GIL_DISABLED")
 REMEDY = """To get a compiler and Python's headers, run one of these, and then install again:
   Debian, Ubuntu:  sudo apt install build-essential python3-dev
   Fedora:          sudo dnf install gcc python3-devel
@@ -37,5 +39,6 @@ class BuildCore(build_ext):
 setup(
     cffi_modules=["csrc/build.py:builder"],
     cmdclass={"build_ext": BuildCore},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    # Free-threaded Python has no stable ABI.
+    options={"bdist_wheel": {"py_limited_api": not FREE_THREADED and "cp311"}},
 )

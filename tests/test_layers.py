@@ -1,6 +1,7 @@
 """Imports point one way, as docs/architecture.md says."""
 
 import ast
+import re
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "platform_plugins"
@@ -49,10 +50,25 @@ def test_each_part_imports_only_from_below():
         assert {name.split(".")[1] for name in own} <= MAY_IMPORT[part] | HELPERS | {part}, path
 
 
+def modules_that_name(*words):
+    """In an import, as a variable, as an attribute or in a string, as `import_module` takes."""
+    found = set()
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            texts = (value for _, value in ast.iter_fields(node) if isinstance(value, str))
+            if any(set(text.split(".")) & set(words) for text in texts if text[-1:] != "."):
+                found.add(path.relative_to(PACKAGE).as_posix())
+    return found
+
+
 def test_one_module_touches_cffi():
-    users = [
-        path.relative_to(PACKAGE).as_posix()
+    assert modules_that_name("cffi", "ffi", "_native") == {"core/native.py"}
+
+
+def test_only_the_engine_calls_the_core():
+    callers = {
+        path.parent.name
         for path in PACKAGE.rglob("*.py")
-        if any("cffi" in name or "._native" in name for name in imported_modules(path))
-    ]
-    assert users == ["core/native.py"]
+        if re.search(r"\blib\.(pp|PP)_", path.read_text("utf-8"))
+    }
+    assert callers == {"core"}

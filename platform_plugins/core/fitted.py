@@ -13,7 +13,7 @@ from platform_plugins.core.settings import Settings
 from platform_plugins.core.training import Problem
 from platform_plugins.errors import InputError
 from platform_plugins.schema.schema import Schema
-from platform_plugins.schema.vocabulary import in_order
+from platform_plugins.schema.vocabulary import Vocabulary, in_order
 
 
 @dataclass(eq=False)
@@ -33,16 +33,19 @@ def pose(
         shares = (1.0 if weights is None else weights) / np.where(totals > 0, totals, 1)[y]
         weights = as_weights(shares, len(y))
     elif isinstance(settings.class_weight, Mapping):
-        factors = as_weights(_class_factors(settings.class_weight, schema)[y], len(y))
+        factors = as_weights(
+            class_factors(settings.class_weight, schema.class_vocabulary)[y], len(y)
+        )
         weights = factors if weights is None else as_weights(factors * weights, len(y))
     return Problem(X, schema.categorical, y, len(schema.classes), weights)
 
 
-def _class_factors(class_weight: Mapping[Any, float], schema: Schema) -> Floats:
-    codes = {label: schema.class_vocabulary.find(label) for label in class_weight}
+def class_factors(class_weight: Mapping[Any, float], classes: Vocabulary) -> Floats:
+    """Each class's weight, by code."""
+    codes = {label: classes.find(label) for label in class_weight}
     factors = {code: class_weight[label] for label, code in codes.items() if code is not None}
     # A fold may lack a class, so a spare key is a mistake only while some class has no weight.
     spare = [label for label, code in codes.items() if code is None]
-    if spare and len(factors) < len(schema.classes):
+    if spare and len(factors) < len(classes.values):
         raise InputError(f"class_weight names {in_order(spare)}, which y does not hold")
-    return np.array([factors.get(code, 1.0) for code in range(len(schema.classes))])
+    return np.array([factors.get(code, 1.0) for code in range(len(classes.values))])

@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 
 from platform_plugins.arrays import Labels, Numbers
 from platform_plugins.core.copies import copy_groups
+from platform_plugins.core.fitted import class_factors
+from platform_plugins.core.recipes import Recipe
 from platform_plugins.datasets import Dataset
 from platform_plugins.harness.discretizers import DISCRETIZERS, Discretizer, bins_of, fits_float32
 from platform_plugins.harness.folds import Partition, Rows, partition
 from platform_plugins.interfaces import Bins, Classifier, Smoothing
+from platform_plugins.schema.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -61,6 +64,9 @@ class Fold:
         X, y = self.train.X, self.train.y
         if hasattr(model, "setRowStructure"):
             model.setRowStructure(*_structure(self.dataset, self.train.rows))
+        if isinstance(model, Recipe) and isinstance(model.class_weight, dict):  # keyed by label
+            factors = class_factors(model.class_weight, Vocabulary(self.dataset.labels))
+            model.class_weight = dict(enumerate(factors))
         model.fit(X, y, self.features, self.dataset.class_name, self.states, self.smoothing)
         return model
 

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -15,6 +16,8 @@ from platform_plugins.arrays import Numbers, as_numbers, is_tensor
 from platform_plugins.errors import InputError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column, Dates, Table, code_type, exceeds_float64
+from platform_plugins.schema.schema import chosen_columns
+from platform_plugins.schema.spelling import typed
 
 
 def as_table(X: Any) -> Table:
@@ -39,6 +42,17 @@ def as_table(X: Any) -> Table:
         )
     limits.check_shape(*X.shape)
     return Table(X.T if X.dtype.kind in "biuf" else list(map(_from_numpy, X.T)), X.shape[0])
+
+
+def interpreted(table: Table, categorical: Any) -> Table:
+    """With text that spells numbers or dates read as those, unless `categorical` picks it."""
+    if isinstance(table.columns, list):
+        for position, chosen in enumerate(chosen_columns(categorical, table)):
+            if isinstance(column := table.columns[position], Coded) and not column.declared:
+                table.columns[position] = (
+                    replace(column, declared=True) if chosen else typed(column)
+                )
+    return table
 
 
 def as_array(data: Any, name: str) -> NDArray[Any]:

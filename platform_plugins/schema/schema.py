@@ -26,7 +26,7 @@ from platform_plugins.schema.columns import (
     as_list,
     exceeds_float64,
 )
-from platform_plugins.schema.spelling import as_dates, as_numbers
+from platform_plugins.schema.spelling import as_dates, as_numbers, meaning
 from platform_plugins.schema.vocabulary import Vocabulary, in_order
 
 
@@ -157,6 +157,8 @@ class Schema:
         coded = as_coded(column)
         if position in self.empty:
             return np.full(len(coded.codes), np.nan, np.float32)
+        if self.categorical[position]:  # where TRUE is 1
+            coded = Coded(coded.codes, list(map(meaning, coded.values)))
         return as_dates(coded, name).seconds if dated else as_numbers(coded, name)
 
 

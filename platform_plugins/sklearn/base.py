@@ -21,7 +21,7 @@ from platform_plugins.core.settings import Settings, checked
 from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Table, as_coded
-from platform_plugins.schema.frames import as_table
+from platform_plugins.schema.frames import as_table, interpreted
 from platform_plugins.schema.schema import Schema
 from platform_plugins.sklearn.labels import check_classes, read_labels
 from platform_plugins.storage.model_file import save
@@ -94,6 +94,7 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         labels, label_type = read_labels(y, table.rows)
         check_classes(labels)
         target = name if isinstance(name := getattr(y, "name", None), str) else "class"
+        table = interpreted(table, self.categorical_features)
         schema, codes = Schema.learn(table, labels, target, self.categorical_features, label_type)
         weights = _weights(sample_weight, table.rows)
         data = Encoded(pose(schema, settings, schema.encode(table), codes, weights), settings)

@@ -34,6 +34,7 @@ LAYOUTS = {
     "polars categorical": pl.DataFrame(COLUMNS).cast({"colour": pl.Categorical}),
     "polars enum": pl.DataFrame(COLUMNS).cast({"colour": pl.Enum(COLOURS[::-1])}),
     "arrow": pa.table(COLUMNS),
+    "arrow batch": pa.record_batch(COLUMNS),
     "lists": ROWS,
     "objects": np.array(ROWS, dtype=object),
 }
@@ -179,3 +180,37 @@ def test_refitting_on_an_array_forgets_the_names():
     model = AdaBoostClassifier().fit(FRAME, Y)
     assert model.feature_names_in_.tolist() == list(COLUMNS)
     assert not hasattr(model.fit(ROWS, Y), "feature_names_in_")
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def test_reordered_columns_are_refused_in_any_frame(kind):
+    model = AdaBoostClassifier().fit(kind(COLUMNS), Y)
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(kind(dict(reversed(COLUMNS.items()))))
+
+
+@pytest.mark.parametrize(
+    ("learned", "given"),
+    [
+        ([True, False], ["TRUE", "false"]),
+        (["TRUE", "FALSE"], [True, False]),
+        (["2", "5more"], [2.0, 7]),
+        ([2, 3], ["2.0", "3"]),
+        (["None", "Attached"], [None, "Attached"]),
+        ([None, "Attached"], ["NA", "Attached"]),
+        (["caf\u00e9", "tea"], ["cafe\u0301", "tea"]),
+    ],
+)
+def test_a_category_is_found_under_any_spelling_or_type(learned, given):
+    model = DecisionTreeClassifier(categorical_features="all")
+    model.fit([[value] for value in [*learned, learned[1]]], [0, 1, 1])
+    assert model.predict([[value] for value in given]).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("dtype", [pl.Object, pl.Int128])
+def test_polars_types_that_arrow_lacks_keep_their_values(dtype):
+    def frame():
+        return pl.DataFrame({"id": pl.Series([int("9" * 20), int("8" * 20)], dtype=dtype)})
+
+    model = DecisionTreeClassifier(categorical_features="all").fit(first := frame(), [0, 1])
+    assert model.predict(frame()).tolist() == model.predict(first).tolist() == [0, 1]
