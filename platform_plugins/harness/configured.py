@@ -24,7 +24,8 @@ class ConfiguredModel:
     versions: dict[str, str]  # of this package, the plugin's package and the model
     modules: tuple[str, ...]  # of the plugin, and of the model's class
     given: Hyperparameters
-    effective: Hyperparameters  # every valid one, as JSON values
+    effective: Hyperparameters  # as JSON values
+    valid: tuple[str, ...]  # the keys that it takes, synonyms among them
     tuning: TuningKind | None = None  # where the given ones come from
 
     @classmethod
@@ -32,7 +33,8 @@ class ConfiguredModel:
         name = registry.installed().resolve(name)
         model = registry.installed().create(name)
         modules = registry.installed().owners[name].module, type(model).__module__
-        return cls(name, _versions(name, model), modules, {}, _effective(model))
+        valid = tuple(model.getValidHyperparameters())
+        return cls(name, _versions(name, model), modules, {}, _effective(model), valid)
 
     @property
     def platform_name(self) -> str:

@@ -35,17 +35,26 @@ def share_out(given: Mapping[str, Any], models: Sequence[ConfiguredModel]) -> li
     for key, value in given.items():
         if key in names and not isinstance(value, dict):
             raise InputError(f"the hyperparameters under {key!r} must be a JSON object")
-        if key not in names and not any(key in model.effective for model in models):
+        if key not in names and not any(key in model.valid for model in models):
             valid = "; ".join(f"{m.name} has {', '.join(m.effective) or 'none'}" for m in models)
             raise InputError(f"no chosen model has a hyperparameter {key!r}: {valid}")
+    takers = {key: _takers(key, value, models) for key, value in given.items()}
     return [
         model.set(
-            {key: value for key, value in given.items() if key in model.effective}
+            {key: value for key, value in given.items() if model in takers[key]}
             | given.get(model.name, {})
             | given.get(model.platform_name, {})
         )
         for model in models
     ]
+
+
+def _takers(key: str, value: Any, models: Sequence[ConfiguredModel]) -> list[ConfiguredModel]:
+    """The models that have this key, but those for which it is only a synonym come second."""
+    taking = [model for model in models if key in model.valid]
+    return [
+        m for m in taking if key in m.effective or key in m.set({key: value}).effective
+    ] or taking
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,6 @@ class Tuning:
         except InputError as error:
             raise InputError(f"{self.path}, data set {dataset}: {error}") from error
         return [
-            replace(model, tuning=self.kind) if keys & {*model.names, *model.effective} else model
+            replace(model, tuning=self.kind) if keys & {*model.names, *model.valid} else model
             for model in models
         ]

@@ -11,6 +11,8 @@ from click.testing import CliRunner
 
 from platform_plugins import Bins, InputError, Status
 from platform_plugins.cli import main
+from platform_plugins.harness.configured import ConfiguredModel
+from platform_plugins.harness.hyperparameters import share_out
 from platform_plugins.peers.plugin import NAMES
 from platform_plugins.registry import installed
 
@@ -155,6 +157,16 @@ def test_any_parameter_of_the_library_takes_effect_and_is_recorded(name, given):
     assert np.abs(after - before).max() > 0.01
     again.setHyperparameters(json.loads(json.dumps(model.getHyperparameters())))
     assert fit(again, X, y, [0, 6]).predict_proba(X) == pytest.approx(after)
+
+
+def test_a_shared_key_reaches_each_model_that_has_it_and_a_synonym_only_if_none_does():
+    models = map(ConfiguredModel.with_defaults, ["HistGradientBoosting", "LightGBM", "XGBoost"])
+    given = {"max_iter": 7, "n_estimators": 9, "class_weight": "balanced", "eta": 0.5}
+    assert [list(model.given) for model in share_out(given, list(models))] == [
+        ["max_iter", "class_weight"],
+        ["n_estimators", "class_weight", "eta"],
+        ["n_estimators", "eta"],
+    ]
 
 
 @every_peer
