@@ -1,7 +1,7 @@
 """Exact, fast decision trees and multi-class AdaBoost, as plugins for the Platform."""
 
 from platform_plugins import theory
-from platform_plugins.errors import InputError, NotFittedError
+from platform_plugins.errors import DataWarning, InputError, NotFittedError
 from platform_plugins.interfaces import Bins, Classifier, Ensemble, Smoothing, Status
 from platform_plugins.loading import load
 from platform_plugins.models.adaboost import AdaBoost
@@ -15,6 +15,7 @@ __all__ = [
     "AdaBoostAuto",
     "Bins",
     "Classifier",
+    "DataWarning",
     "DecisionTree",
     "Ensemble",
     "InputError",

@@ -1,6 +1,7 @@
 """What all our models on the platform's face share: a `FittedModel` of features x samples."""
 
 import os
+import warnings
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from platform_plugins.core.forest import Forest
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.settings import DECLARED, Settings, checked
 from platform_plugins.core.training import Encoded, Problem
+from platform_plugins.errors import DataWarning
 from platform_plugins.interfaces import Classifier, Smoothing, TrainingData
+from platform_plugins.schema.checks import doubts
+from platform_plugins.schema.columns import Table
 from platform_plugins.schema.schema import Schema
 
 
@@ -30,6 +34,8 @@ class ForestModel(Recipe, Classifier):
         problem = pose(schema, settings, rows.X, rows.y, rows.given_weights)
         data = Encoded(problem, settings)
         rows.check_categories(data.spans)
+        for doubt in doubts(Table(rows.X, len(rows.y), rows.features), rows.y):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
         forest = self._smoothed(self.grow(data, settings), problem, smoothing)
         self._adopt(FittedModel(schema, forest, settings, data.gaps))
 

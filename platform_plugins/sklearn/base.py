@@ -19,7 +19,8 @@ from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.settings import Settings, checked
 from platform_plugins.core.training import Encoded, Problem
-from platform_plugins.errors import InputError
+from platform_plugins.errors import DataWarning, InputError
+from platform_plugins.schema.checks import doubts
 from platform_plugins.schema.columns import Table, as_coded
 from platform_plugins.schema.frames import as_table, interpreted
 from platform_plugins.schema.schema import Schema
@@ -102,6 +103,8 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         if merged := schema.merged_categories(table, data.spans):
             columns = [as_coded(c) if p in merged else c for p, c in enumerate(table.columns)]
             return self._encode(replace(table, columns=columns), y, sample_weight, settings)
+        for doubt in doubts(table, codes):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
         return schema, data
 
     def _learn(self, schema: Schema, data: Encoded, settings: Settings) -> Self:
