@@ -18,6 +18,7 @@ _OUTPUTS = {
     "tex": ("latex", "comparison.tex"),
     "excel": ("excel", "comparison.xlsx"),
     "json": ("data", "comparison.json"),
+    "csv": ("folds", "comparison.csv"),
     "diagram": ("diagram", "critical-difference.svg"),
 }
 
@@ -42,13 +43,25 @@ def _output(name: str, what: str) -> Decorator:
 @click.option(
     "-d", "--dataset", multiple=True, metavar="NAME", help="Only this data set; repeatable."
 )
-@click.option("-s", "--score", type=str.lower, metavar="NAME", help="Only runs with this score.")
+@click.option(
+    "-s",
+    "--score",
+    type=str.lower,
+    metavar="NAME",
+    help="Rank by this score: stored, or computed from the confusion matrices.",
+)
 @click.option("-f", "--folds", type=int, help="Only runs with this many folds.")
 @click.option("--stratified/--no-stratified", default=None, help="Only runs split this way.")
 @click.option(
     "--seeds", type=int, multiple=True, metavar="SEED...", help="Only runs with these seeds."
 )
 @click.option("--source", type=click.Choice(["run", "b_main"]), help="Only this program's runs.")
+@click.option(
+    "--split",
+    multiple=True,
+    metavar="HOW",
+    help="Only folds made this way: platform, 'grouped by NAME' or 'ordered by NAME'; repeatable.",
+)
 @click.option(
     "--control", metavar="NAME", help="The model to test the others against.  [default: the best]"
 )
@@ -61,11 +74,12 @@ def _output(name: str, what: str) -> Decorator:
 @_output("tex", "the tables as LaTeX")
 @_output("excel", "a workbook")
 @_output("json", "every figure as JSON")
+@_output("csv", "a row for each model, data set and fold")
 @_output("diagram", "the critical-difference diagram, as .svg, .pdf or .png")
 def command(folder: Path, seeds: tuple[int, ...], **flags: Any) -> None:
     """Rank the models in a results folder, and test whether they differ.
 
-    Reads the files of `run` and of the platform's b_main alike. Only runs with the same score,
+    Reads the files of `run`, `grid` and the platform's b_main alike. Only runs with the same score,
     rows, folds, stratification and seeds are ranked together.
     """
     from platform_plugins.comparison.analysis import compare
@@ -75,7 +89,7 @@ def command(folder: Path, seeds: tuple[int, ...], **flags: Any) -> None:
 
     paths = _output_paths(folder, {name: flags.pop(name) for name in _OUTPUTS})
     options = Options(folder, seeds=tuple(sorted(seeds)) or None, **flags)
-    comparison = compare(options, [*paths.values(), folder / _OUTPUTS["json"][1]])
+    comparison = compare(options, paths.values())
     click.echo(terminal.render(comparison), nl=bool(paths))
     for name, path in paths.items():
         writer = import_module(f"platform_plugins.comparison.formats.{_OUTPUTS[name][0]}")
@@ -85,7 +99,7 @@ def command(folder: Path, seeds: tuple[int, ...], **flags: Any) -> None:
 
 
 def _output_paths(folder: Path, files: dict[str, str | None]) -> dict[str, Path]:
-    from platform_plugins.harness.results import FILE_PATTERN
+    from platform_plugins.harness.results import FILE_PATTERNS
 
     paths = {
         name: Path(file) if file else folder / _OUTPUTS[name][1]
@@ -93,7 +107,7 @@ def _output_paths(folder: Path, files: dict[str, str | None]) -> dict[str, Path]
         if file is not None
     }
     for name, path in paths.items():
-        if path.match(FILE_PATTERN) and (
+        if any(map(path.match, FILE_PATTERNS)) and (
             path.exists() or path.parent.resolve() == folder.resolve()
         ):
             raise InputError(f"--{name} {path} has the name of a result file; choose another")

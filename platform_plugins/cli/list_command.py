@@ -1,23 +1,29 @@
-"""`platform-plugins list`: what there is to run."""
+"""`platform-plugins list`: what there is to run, and what has been run."""
 
 import json
+from pathlib import Path
 
 import click
 
 from platform_plugins.cli.options import installed_models
-from platform_plugins.cli.terminal import print_table, warn
+from platform_plugins.cli.terminal import print_table, show, warn
 from platform_plugins.datasets import Catalogue, read_settings
 from platform_plugins.errors import InputError
 
 
 @click.command()
-@click.argument("what", type=click.Choice(["models", "datasets"]), required=False)
-def command(what: str | None) -> None:
-    """Show the models, with their hyperparameters, and the data sets."""
-    if what != "datasets":
+@click.argument("what", type=click.Choice(["models", "datasets", "results"]), required=False)
+@click.option("--folder", type=Path, metavar="FOLDER", help="For results.  [default: results]")
+def command(what: str | None, folder: Path | None) -> None:
+    """Show the models and the data sets, or the results in a folder."""
+    if folder and what != "results":
+        raise click.UsageError("--folder goes with `list results`")
+    if what in (None, "models"):
         _show_models()
-    if what != "models":
+    if what in (None, "datasets"):
         _show_datasets()
+    if what == "results":
+        _show_results(folder or Path("results"))
 
 
 def _show_models() -> None:
@@ -55,3 +61,17 @@ def _show_datasets() -> None:
             rows.append([name, *(f"{size:,}" for size in sizes)])
     headings = ["Name", "Rows", "Features", "Numeric", "Classes"]
     print_table("Data sets", headings, rows, numeric={1, 2, 3, 4})
+
+
+def _show_results(folder: Path) -> None:
+    from platform_plugins.comparison.inventory import inventory
+
+    notes: list[str] = []
+    table = inventory(folder, notes)
+    if table.rows:
+        rows = ([cell.text for cell in row] for row in table.rows)
+        print_table(table.title, table.header, rows, numeric={2, 9})
+    else:
+        show(f"{folder} holds no results")
+    for note in notes:
+        warn(note)

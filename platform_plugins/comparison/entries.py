@@ -1,93 +1,126 @@
-"""Gathering runs into entries: one model with one set of settings, under a label of its own."""
+"""Gathering runs into entries: one model with one set of settings."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
-from platform_plugins.comparison.runs import Run, is_tuned
-from platform_plugins.registry import PREFIX
-from platform_plugins.wording import printable
+from platform_plugins.comparison.effects import Effects, effects
+from platform_plugins.comparison.provenance import hyper_file
+from platform_plugins.comparison.runs import Run
+from platform_plugins.harness.results import TuningKind
 
-_TUNED = "tuned per data set"
+T = TypeVar("T")
+Runs: TypeAlias = list[Run]
 
 
 @dataclass(eq=False)
 class Entry:
     model: str  # as result files name it
-    hyperparameters: dict[str, Any]  # by data set if `tuned`
-    tuned: bool
     discretizer: str
-    smoothing: str
+    smoothing: str | None  # None where it has no effect
     source: str
-    runs: list[Run] = field(default_factory=list)  # oldest first
+    tuning: TuningKind | None
+    hyperparameters: dict[str, Any]  # by data set if it is tuned
+    runs: Runs  # oldest first
+    latest: dict[str, Run] = field(default_factory=dict)  # by data set, in the order shown
     name: str = ""  # the model's, with the prefix only where that tells two models apart
     label: str = ""  # the name, and what tells this entry from the others of that name
     aliases: list[str] = field(default_factory=list)  # all that it has been called
 
-    def traits(self) -> list[str]:
-        """Everything that can set it apart from another entry of its model."""
-        return [
-            *([_TUNED] if self.tuned else self.assignments()),
-            "not discretized" if self.discretizer == "none" else self.discretizer,
-            f"smoothing {self.smoothing or 'unknown'}",
-            f"by {self.source}",
-        ]
 
-    def assignments(self) -> list[str]:
-        return [f"{key}={_shown(value)}" for key, value in self.hyperparameters.items()]
-
-
-def gather(runs: list[Run]) -> list[Entry]:
-    """Labelled entries. Files of the same settings make one entry, whatever their data sets."""
-    entries: dict[str, Entry] = {}
-    by_file: dict[Path, Entry] = {}
-    for run in runs:
-        if run.path not in by_file:
-            entry = _entry_of(run)
-            by_file[run.path] = entries.setdefault(json.dumps(vars(entry), sort_keys=True), entry)
-        by_file[run.path].runs.append(run)
-    label(list(entries.values()))
-    return list(entries.values())
-
-
-def label(entries: list[Entry]) -> None:
-    """Give each entry the shortest name and label that set it apart from the others."""
-    by_model = defaultdict(list)
+def gather(runs: Runs) -> list[Entry]:
+    """Files of the same settings make one entry, whatever their data sets. Oldest first."""
+    age = {run: position for position, run in enumerate(runs)}
+    entries = [entry for own in grouped(runs, lambda r: r.file.model) for entry in _entries(own)]
     for entry in entries:
-        by_model[entry.model].append(entry)
-    for model, siblings in by_model.items():
-        bare = model.removeprefix(PREFIX)
-        name = printable(model if bare in by_model or not bare else bare)
-        shared = set.intersection(*(set(entry.traits()) for entry in siblings))
-        for entry in siblings:
-            own = ", ".join(t for t in entry.traits() if t not in shared or t == _TUNED)
-            entry.name = name
-            entry.label = f"{name} ({printable(own) or 'defaults'})" if len(siblings) > 1 else name
-    _number_repeats(entries)
-    for entry in entries:
-        entry.aliases += [entry.model, entry.name, entry.label]
+        entry.runs.sort(key=age.__getitem__)
+    return sorted(entries, key=lambda entry: age[entry.runs[0]])
 
 
-def _entry_of(run: Run) -> Entry:
-    file, tuned = run.file, is_tuned(run.file)
-    by_dataset = {result.dataset: result.hyperparameters for result in file.results}
-    hyperparameters: dict[str, Any] = by_dataset if tuned else run.result.hyperparameters
-    return Entry(
-        file.model, hyperparameters, tuned, run.discretizer, file.smooth_strategy, run.source
-    )
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups: dict[Hashable, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
 
 
-def _number_repeats(entries: list[Entry]) -> None:
-    """Two tunings of one model have the same traits."""
-    while repeated := {k for k, n in Counter(e.label for e in entries).items() if n > 1}:
-        numbers: Counter[str] = Counter()
-        for entry in entries:
-            if entry.label in repeated:
-                numbers[entry.label] += 1
-                entry.label += f" #{numbers[entry.label]}"
+def _entries(runs: Runs) -> list[Entry]:
+    """Of one model."""
+    recorded = {(_choice(run), run.file.smooth_strategy) for run in runs}
+
+    def in_effect(run: Run) -> Effects:
+        if len(recorded) == 1:  # nothing to tell apart, so the model's library is not loaded
+            return Effects(run.result.hyperparameters, uses_smoothing=True)
+        return effects(run.file.model, run.result.hyperparameters, run.score_name)
+
+    def family(run: Run) -> tuple[str, str | None, str, TuningKind | None]:
+        smoothing = run.file.smooth_strategy if in_effect(run).uses_smoothing else None
+        return run.discretizer, smoothing, run.source, None if run.tuning == "file" else run.tuning
+
+    entries = []
+    for kin in grouped(runs, family):
+        discretizer, smoothing, source, mark = family(kin[0])
+        fixed, tuned = [], []
+        for whole in _wholes(kin):
+            is_tuned = mark or len({_text(in_effect(run).hyperparameters) for run in whole}) > 1
+            if is_tuned:
+                tuned.append((mark or "file", {r.dataset: _chosen(r) for r in whole}, whole))
+            else:
+                fixed += whole
+        alike = grouped(fixed, lambda run: _text(in_effect(run).hyperparameters))
+        for settings in (*tuned, *((None, in_effect(a[0]).hyperparameters, a) for a in alike)):
+            entries.append(Entry(runs[0].file.model, discretizer, smoothing, source, *settings))
+    return entries
 
 
-def _shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _wholes(runs: Runs) -> list[Runs]:
+    """The runs of one family, with the jobs of a split experiment put together again."""
+    fixed = grouped((run for run in runs if not run.tuning), _choice)
+    jobs = grouped((run for run in runs if run.tuning), lambda run: run.path)
+    by_source = grouped(jobs, lambda job: hyper_file(job[0].file))
+    tuned = [whole for own in by_source for whole in _joined(own)]
+
+    # A job on one data set cannot show that it was tuned. It counts as such if no rival choice of
+    # as narrow a reach was tried there, as it would be in a sweep over hyperparameters.
+    reach = len(_choices(runs))
+    narrow = [group for group in fixed if len(_choices(group)) < reach]
+    tries = Counter(dataset for group in narrow for dataset in _choices(group))
+    parts = [group for group in narrow if all(tries[name] == 1 for name in _choices(group))]
+    return [*_joined([*tuned, *parts]), *(group for group in fixed if group not in parts)]
+
+
+def _joined(parts: list[Runs]) -> list[Runs]:
+    """Each part joins a whole that it never contradicts: the one that it repeats least."""
+    wholes: list[Runs] = []
+    for part in parts:
+        own, repeats = _choices(part), {}
+        for position, theirs in enumerate(map(_choices, wholes)):
+            shared = own.keys() & theirs.keys()
+            if all(own[dataset] == theirs[dataset] for dataset in shared):
+                repeats[position] = len(shared)
+        if repeats:
+            wholes[min(repeats, key=repeats.__getitem__)] += part
+        else:
+            wholes.append(list(part))
+    return wholes
+
+
+def _choices(runs: Runs) -> dict[str, str]:
+    return {run.dataset: _choice(run) for run in runs}
+
+
+def _choice(run: Run) -> str:
+    return _text(_chosen(run))
+
+
+def _chosen(run: Run) -> dict[str, Any]:
+    """What the user chose: in a nested search, each fold finds its own hyperparameters."""
+    if run.tuning == "nested":
+        return {"grid": run.result.grid, "score": run.file.score_name}
+    return run.result.hyperparameters
+
+
+def _text(hyperparameters: dict[str, Any]) -> str:
+    return json.dumps(hyperparameters, sort_keys=True)

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,39 +13,33 @@ from scipy.optimize import isotonic_regression
 
 from platform_plugins.arrays import Floats
 from platform_plugins.comparison.analysis import Comparison
-from platform_plugins.comparison.statistics import critical_difference
+from platform_plugins.comparison.bars import bars, in_rows
+from platform_plugins.comparison.statistics import ROUNDING
 from platform_plugins.pages.figures import BLUE, FAINT, GREY, INK, RED, drawing, label_logarithms
 
 _LINE = 0.17  # inches, for a line of text
-
-
-def indistinct_groups(comparison: Comparison) -> tuple[float | None, list[tuple[int, int]]]:
-    """Nemenyi's critical difference, if it applies, and the longest stretches of standings
-    (first and last position) that the tests do not tell apart."""
-    ranks = np.array([standing.mean_rank for standing in comparison.standings])
-    everyone = [(0, len(ranks) - 1)]
-    if comparison.friedman is None:
-        differ = len(ranks) == 2 and comparison.is_significant(comparison.pairs[0].wilcoxon_p)
-        return None, [] if differ else everyone
-    gap = critical_difference(len(comparison.datasets), len(ranks), comparison.options.level)
-    if not comparison.ranks_differ:
-        return gap, everyone
-    groups: list[tuple[int, int]] = []
-    for first, last in enumerate((ranks.searchsorted(ranks + gap, "right") - 1).tolist()):
-        if last > first and (not groups or last > groups[-1][1]):
-            groups.append((first, last))
-    return gap, groups
+_BARS: dict[bool, dict[str, Any]] = {  # by whether the bar is solid
+    True: {"c": BLUE, "lw": 2.2, "label": "not told apart"},
+    False: {
+        "c": RED,
+        "lw": 1.2,
+        "ls": "--",
+        "mfc": "white",
+        "label": "not told apart after Holm's correction",
+    },
+}
 
 
 @contextmanager
 def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
-    """Demšar's critical-difference diagram. Heights are in inches, down from the axis."""
+    """Demšar's diagram, with bars from the pairs' tests. Heights are inches below the axis."""
     standings, count = comparison.standings, len(comparison.standings)
-    gap, groups = indistinct_groups(comparison)
+    ranks = np.array([standing.mean_rank for standing in standings])
+    rows = in_rows(bars(comparison), ranks)
     labels = [_wrapped(standing.label) for standing in standings]
     step = _row_height(labels)
-    first_label = 0.26 + 0.1 * len(groups)
-    top, bottom = -0.62 if gap else -0.42, first_label + step * ((count + 1) // 2 - 0.5)
+    first_label = 0.26 + 0.1 * len(rows)
+    top, bottom = -0.3, first_label + step * ((count + 1) // 2 - 0.5)
     margin = (count - 1) * 0.11
     with drawing(4 + min(count, 12) / 6, bottom - top) as figure:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(1 - margin, count + margin), ylim=(bottom, top))
@@ -54,10 +49,6 @@ def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
         for tick in range(1, count + 1, math.ceil(count / 16)):
             axes.text(tick, -0.08, str(tick), ha="center", va="bottom")
         axes.text(1 - margin / 3, -0.08, "mean rank", ha="right", va="bottom", color=GREY)
-        if gap:
-            axes.plot([1, min(1 + gap, count)], [-0.36] * 2, color=BLUE, lw=1.2, marker="|")
-            beyond = ", longer than the axis" * (1 + gap > count)
-            axes.text(1, -0.43, f"critical difference {gap:.2f}{beyond}", va="bottom", color=BLUE)
 
         for position, (standing, label) in enumerate(zip(standings, labels, strict=True)):
             on_left = 2 * position < count
@@ -69,9 +60,15 @@ def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
             inward = "left" if on_left else "right"
             axes.text(end, y - 0.015, f"{rank:.2f}", ha=inward, va="bottom", size=8, color=GREY)
 
-        for level, (first, last) in enumerate(groups):
-            ends = [standings[first].mean_rank, standings[last].mean_rank]
-            axes.plot(ends, [0.13 + 0.1 * level] * 2, color=BLUE, lw=3.5, marker="o", ms=2.5)
+        drawn = {}
+        for level, row in enumerate(rows):
+            for members, is_solid in row:
+                heights, style = [0.13 + 0.1 * level] * len(members), _BARS[is_solid]
+                [drawn[is_solid]] = axes.plot(ranks[members], heights, marker="o", ms=4, **style)
+        if keys := list(drawn.values()):
+            axes.legend(
+                handles=keys, ncols=2, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, 0)
+            )
         yield figure
 
 
@@ -81,8 +78,9 @@ def score_against_time(comparison: Comparison) -> Iterator[Figure]:
     sign = -1 if comparison.score.lower_is_better else 1
     standings = sorted(comparison.standings, key=lambda s: sign * s.scores.mean())
     scores = np.array([standing.scores.mean() for standing in standings])
-    times = np.array([standing.fit_seconds * 1000 for standing in standings])
-    is_beaten = ((times < times[:, None]) & (sign * scores >= sign * scores[:, None])).any(axis=1)
+    times = np.array([standing.total_seconds * 1000 for standing in standings])
+    is_as_good = sign * (scores - scores[:, None]) >= -ROUNDING
+    is_beaten = ((times < times[:, None]) & is_as_good).any(axis=1)
     labels = [_wrapped(standing.label) for standing in standings]
     height = max(2.8, _row_height(labels) * len(labels) + 0.2)
     with drawing(5.4, height) as figure:
@@ -91,7 +89,7 @@ def score_against_time(comparison: Comparison) -> Iterator[Figure]:
         if times.max() < 30 * times.min():
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         label_logarithms(axes.xaxis)
-        axes.set_xlabel("fit time in ms (geometric mean)")
+        axes.set_xlabel("ms to fit and predict (geometric mean)")
         axes.set_ylabel(f"mean {comparison.score.title}")
         axes.ticklabel_format(axis="y", useOffset=False)
         colours = [GREY if lost else BLUE for lost in is_beaten]
@@ -116,10 +114,10 @@ def differences(comparison: Comparison) -> Iterator[Figure]:
     """A row of dots for each rival; or, with only one, a row for each data set."""
     against, rope = comparison.against_control, comparison.options.rope
     if len(against) > 1:
-        rows = [(pair.model.label, pair.gains) for pair in against]
+        rows = [(pair.model.label, list(pair.gains.values())) for pair in against]
     else:
         gains = against[0].gains
-        rows = [(comparison.datasets[i], gains[[i]]) for i in np.argsort(-gains, kind="stable")]
+        rows = [(name, [gains[name]]) for name in sorted(gains, key=lambda name: -gains[name])]
     labels = [_wrapped(name) for name, _ in rows]
     x = np.concatenate([values for _, values in rows])
     y = np.concatenate([np.full(len(values), row) for row, (_, values) in enumerate(rows)])

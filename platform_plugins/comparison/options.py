@@ -21,6 +21,7 @@ class Options:
     stratified: bool | None = None
     seeds: tuple[int, ...] | None = None  # ascending
     source: str | None = None
+    split: tuple[str, ...] = ()
 
     control: str | None = None
     level: float = 0.05

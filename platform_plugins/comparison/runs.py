@@ -1,23 +1,35 @@
-"""Reading a results folder into runs: one model on one data set."""
+"""A run: one model on one data set, as a result file records it."""
 
 import json
 import shlex
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+import msgspec
+import numpy as np
+
+from platform_plugins.comparison.confusions import Confusions
 from platform_plugins.comparison.options import flag
-from platform_plugins.datasets import read_json
-from platform_plugins.errors import InputError
-from platform_plugins.harness.design import UNSEEDED
-from platform_plugins.harness.results import LANGUAGE, DatasetResult, ResultFile
+from platform_plugins.harness.results import LANGUAGE, DatasetResult, ResultFile, TuningKind
 from platform_plugins.harness.scores import SCORES
 from platform_plugins.wording import printable
 
-_LARGEST_FIGURE = 1e9  # of a loss or a time; far larger ones would overflow sums and plots
-_LARGEST_SHARE = 1.0001  # the platform sums areas in float32
+PLATFORM_SPLIT = "platform"
+_UNREAD = msgspec.Raw(b"[]")
+
+
+class StoredResult(DatasetResult, kw_only=True):
+    """Most of a file's bytes are decoded only on request."""
+
+    confusion_matrices: msgspec.Raw = _UNREAD  # type: ignore[assignment]
+    confusion_matrices_train: msgspec.Raw | msgspec.UnsetType = msgspec.UNSET  # type: ignore[assignment]
+    confusion_cells: msgspec.Raw = _UNREAD  # type: ignore[assignment]
+
+
+class StoredFile(ResultFile, kw_only=True):
+    results: list[StoredResult]  # type: ignore[assignment]
 
 
 class Protocol(NamedTuple):
@@ -33,12 +45,20 @@ class Protocol(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Run:
     path: Path
-    file: ResultFile
-    result: DatasetResult
+    file: StoredFile
+    result: StoredResult
+    score_name: str  # of `result`, which is not always the one that the file names
+    tuning: TuningKind | None
+    folds_in_order: bool
+    is_rescored: bool = False
 
     @cached_property
     def dataset(self) -> str:
         return printable(self.result.dataset)
+
+    @property
+    def saved(self) -> str:
+        return f"{self.file.date} {self.file.time}"
 
     @property
     def source(self) -> str:
@@ -48,78 +68,120 @@ class Run:
     @cached_property
     def protocol(self) -> Protocol:
         file = self.file
-        source = self.source if file.score_name == "roc-auc-ovr" else None
+        source = self.source if self.score_name == "roc-auc-ovr" else None
         seeds = tuple(sorted(file.seeds))
-        return Protocol(file.score_name, file.folds, file.stratified, seeds, source)
+        return Protocol(self.score_name, file.folds, file.stratified, seeds, source)
 
     @property
     def discretizer(self) -> str:
         return self.file.discretization_algorithm if self.file.discretized else "none"
 
+    @property
+    def split(self) -> str:
+        """How the rows were dealt into folds, as `--split` takes it."""
+        if not (splitting := self.result.splitting):
+            return PLATFORM_SPLIT
+        groups = f" and grouped by {splitting.grouped_by}" if splitting.grouped_by else ""
+        return printable(f"{splitting.kind} by {splitting.column}{groups}")
+
+    @property
+    def test_to_train(self) -> float:
+        """A fold's test rows over its training rows, on average."""
+        splitting, folds = self.result.splitting, self.file.folds
+        return 2 / (folds + 1) if splitting and splitting.kind == "ordered" else 1 / (folds - 1)
+
+    @cached_property
+    def shape(self) -> tuple[int, int, int]:
+        return self.result.samples, self.result.features, self.result.classes
+
+    @cached_property
+    def merit(self) -> float:
+        """The score, signed so that more is better; NaN if it is null."""
+        score = self.result.score
+        return np.nan if score is None else sign_of(self.score_name) * score
+
+    @property
+    def predict_seconds(self) -> float:
+        """Where prediction was not timed alone, the time to predict and score."""
+        seconds = self.result.predict_time
+        return self.result.test_time if seconds is None else seconds
+
+    def pairs_with(self, other: "Run") -> bool:
+        """Whether both have a score, on the same rows as far as the files tell."""
+        own, theirs = self.result, other.result
+        return (
+            own.score is not None
+            and theirs.score is not None
+            and self.shape == other.shape
+            and (own.data_digest or theirs.data_digest) == (theirs.data_digest or own.data_digest)
+        )
+
+    def seeds_and_folds(self) -> list[tuple[int, int]]:
+        """Which fold each of the scores belongs to. Empty if the file does not tell."""
+        seeds, folds = self.file.seeds, self.file.folds
+        if not self.folds_in_order or len(self.result.fold_scores()) != len(seeds) * folds:
+            return []
+        return [(seed, number) for seed in seeds for number in range(folds)]
+
+    def merit_by_fold(self) -> dict[tuple[int, int], float]:
+        scores = zip(self.seeds_and_folds(), self.result.fold_scores(), strict=False)
+        return {key: sign_of(self.score_name) * s for key, s in scores if s is not None}
+
+    @cached_property
+    def confusions(self) -> Confusions | None:
+        """None unless the file has sound ones; `b_main` records them only if it discretizes."""
+        result = self.result
+        try:
+            if result.labels:
+                return Confusions.from_cells(result.confusion_cells, result.labels)
+            return Confusions.from_matrices(result.confusion_matrices)
+        except ValueError:
+            return None
+
+    def scored_by(self, name: str) -> Self | None:
+        """The run with this score, computed from its confusion matrices if need be."""
+        if name == self.score_name:
+            return self
+        of_counts = SCORES[name].of_counts
+        if not (of_counts and self.confusions):
+            return None
+        tallies = self.confusions.by_fold()
+        if len(tallies.actual) < 2 or not tallies.actual.any(axis=1).all():
+            return None
+        scores = list(map(of_counts, *tallies))
+        result = msgspec.structs.replace(
+            self.result,
+            score=float(np.mean(scores)),
+            score_std=float(np.std(scores, ddof=1)),
+            scores_test=scores,
+            undefined_folds=[],
+            copies=None,
+        )
+        return replace(self, result=result, score_name=name, is_rescored=True)
+
     def command(self) -> str:
         """The command that makes the run's file again, in the same folder."""
         command = self.file.command or self._b_main_command()
-        return (
-            command if " --folder " in command else f"{command} {flag('folder', self.path.parent)}"
-        )
+        if " --folder " in command or self.tuning == "nested":  # grid's folder holds its input
+            return command
+        return f"{command} {flag('folder', self.path.parent)}"
 
     def _b_main_command(self) -> str:
         """`b_main` records no command, but most of its options."""
         file = self.file
         words = ["b_main", "--datasets", *(result.dataset for result in file.results)]
-        words += ["-m", file.model, "-s", file.score_name, "-f", str(file.folds)]
+        score = file.score_name if self.is_rescored else self.score_name
+        words += ["-m", file.model, "-s", score, "-f", str(file.folds)]
         words += ["--seeds", *map(str, file.seeds), "--title", file.title]
         words += ["--stratified"] * file.stratified
         words += ["--discretize", "--discretize-algo", self.discretizer] * file.discretized
         words += ["--smooth-strat", file.smooth_strategy] * bool(file.smooth_strategy)
-        if is_tuned(file):
+        if self.tuning:
             words += ["--hyper-file", "FILE"]
         elif self.result.hyperparameters:
             words += ["--hyperparameters", json.dumps(self.result.hyperparameters)]
         return shlex.join(words)
 
 
-def is_tuned(file: ResultFile) -> bool:
-    """Whether its hyperparameters differ from one data set to another."""
-    return any(r.hyperparameters != file.results[0].hyperparameters for r in file.results)
-
-
-def read_runs(folder: Path, outputs: Collection[Path], notes: list[str]) -> list[Run]:
-    """Every usable run, oldest first. Any other JSON file is noted, but for our `outputs`."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder; give the results folder with --folder")
-    ignored = {path.resolve() for path in outputs}
-    runs = []
-    for path in sorted(folder.iterdir()):
-        is_summary = path.name.startswith("best_results_")  # `b_best` keeps these beside the runs
-        if path.suffix.lower() != ".json" or is_summary or path.resolve() in ignored:
-            continue
-        try:
-            file = _read_file(path)
-        except (InputError, OSError) as error:
-            notes.append(f"Skipped a file that is not a usable result: {error}")
-        else:
-            runs += [Run(path, file, result) for result in file.results]
-    if not runs:
-        raise InputError(f"{folder} holds no results; make some with `platform-plugins run`")
-    return sorted(runs, key=lambda run: (run.file.date, run.file.time))
-
-
-def _read_file(path: Path) -> ResultFile:
-    if not path.is_file():
-        raise InputError(f"{path} is not a regular file")
-    file = read_json(path, ResultFile)
-    if file.score_name not in SCORES:
-        raise InputError(f"{path} has the unknown score {file.score_name!r}")
-    if not file.seeds or UNSEEDED in file.seeds:
-        raise InputError(
-            f"{path} has no fixed seed, so no other run shares its folds; rerun with --seeds 271"
-        )
-    if not file.results:
-        raise InputError(f"{path} has no data set")
-    ceiling = _LARGEST_FIGURE if SCORES[file.score_name].lower_is_better else _LARGEST_SHARE
-    for result in file.results:
-        is_possible = all(0 <= (part or 0) <= ceiling for part in (result.score, result.score_std))
-        if not (is_possible and 0 <= result.train_time <= _LARGEST_FIGURE):
-            raise InputError(f"{path} has an impossible score or time for {result.dataset!r}")
-    return file
+def sign_of(score_name: str) -> int:
+    return -1 if SCORES[score_name].lower_is_better else 1

@@ -1,13 +1,13 @@
-"""Tests for comparing classifiers over several data sets.
+"""Tests for comparing classifiers.
 
 Demšar, "Statistical Comparisons of Classifiers over Multiple Data Sets" (JMLR 7, 2006), describes
-the frequentist ones. Tables here are data sets x models.
+the frequentist ones for several data sets. Tables here are data sets x models.
 """
 
 import math
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
+from scipy.special import chdtrc, ndtr, stdtr
 
 from platform_plugins.arrays import Floats
 
@@ -15,7 +15,7 @@ from platform_plugins.arrays import Floats
 ROUNDING = 2e-7
 
 _POSTERIOR_DRAWS = 50_000
-_DRAWS_AT_ONCE = 2_000
+_DRAWS_AT_ONCE = 1_000
 _PRIOR_STRENGTH = 0.5
 
 
@@ -23,11 +23,11 @@ def without_rounding(differences: Floats) -> Floats:
     return np.where(np.abs(differences) > ROUNDING, differences, 0.0)
 
 
-def ranks(values: Floats, tolerance: float = ROUNDING) -> Floats:
-    """Ranks along the last axis: 1 for the lowest value, and the average for tied ones."""
-    leads = values[..., :, None] - values[..., None, :]
-    ranked: Floats = ((leads > tolerance).sum(axis=-1) + (leads >= -tolerance).sum(axis=-1) + 1) / 2
-    return ranked
+def ranks(values: Floats) -> Floats:
+    """1 for the lowest value, and the average for those that differ only by rounding."""
+    ascending = np.sort(values)
+    below = ascending.searchsorted(values - ROUNDING, "left")
+    return (below + ascending.searchsorted(values + ROUNDING, "right") + 1) / 2
 
 
 def friedman(ranked: Floats) -> tuple[float, float]:
@@ -41,18 +41,10 @@ def friedman(ranked: Floats) -> tuple[float, float]:
 
 def post_hoc(ranked: Floats, control: int) -> Floats:
     """Two-sided p-values of each other model's mean rank against the control's, unadjusted."""
-    means = ranked.mean(axis=0)
+    (datasets, models), means = ranked.shape, ranked.mean(axis=0)
     gaps = np.abs(np.delete(means, control) - means[control])
-    p: Floats = 2 * ndtr(-gaps / _rank_gap_deviation(*ranked.shape))
+    p: Floats = 2 * ndtr(-gaps / math.sqrt(models * (models + 1) / (6 * datasets)))
     return p
-
-
-def critical_difference(datasets: int, models: int, level: float) -> float:
-    """The gap in mean rank beyond which Nemenyi's test tells any two models apart."""
-    from scipy.stats import studentized_range  # slow to import, and only diagrams need it
-
-    quantile = studentized_range.isf(level, models, math.inf) / math.sqrt(2)
-    return float(quantile * _rank_gap_deviation(datasets, models))
 
 
 def holm(p: Floats) -> Floats:
@@ -92,19 +84,66 @@ def bayesian_signed_rank(differences: Floats, rope: float) -> Floats:
     which region holds most of the averages of two differences. The prior is one more
     difference, at zero. The draws are seeded, so the answer is repeatable.
     """
-    observed = np.vstack([np.zeros(differences.shape[1]), differences]).T
-    sums = observed[:, :, None] + observed[:, None, :]
-    above, below = (np.heaviside(without_rounding(s - 2 * rope), 0.5) for s in (sums, -sums))
+    columns = [_Averages(np.r_[0, column], rope) for column in differences.T]
     concentration = np.r_[_PRIOR_STRENGTH, np.ones(len(differences))]
     generator = np.random.default_rng(0)
-    counts = np.zeros((len(observed), 3))
+    counts = np.zeros((len(columns), 3))
     for _ in range(_POSTERIOR_DRAWS // _DRAWS_AT_ONCE):
-        weights = generator.dirichlet(concentration, _DRAWS_AT_ONCE)
-        for column, regions in enumerate(zip(above, below, strict=True)):
-            high, low = (np.einsum("ij,ij->i", weights @ region, weights) for region in regions)
-            counts[column] += np.bincount(np.argmax([high, 1 - high - low, low], 0), minlength=3)
+        weights = generator.dirichlet(concentration, _DRAWS_AT_ONCE).T.copy()
+        for count, averages in zip(counts, columns, strict=True):
+            count += np.bincount(np.argmax(averages.shares(weights), axis=0), minlength=3)
     return counts / _POSTERIOR_DRAWS
 
 
-def _rank_gap_deviation(datasets: int, models: int) -> float:
-    return math.sqrt(models * (models + 1) / (6 * datasets))
+class _Averages:
+    """The averages of every two differences.
+
+    In sorted order, the partners that bring a difference's average below a bound come first. So a
+    running sum of the weights takes the place of a table of all the pairs.
+    """
+
+    def __init__(self, differences: Floats, rope: float) -> None:
+        self._order = differences.argsort()
+        ascending = differences[self._order]
+        # An average on a bound counts one half: the mean of its counts just under and just over.
+        sides = np.array([[-ROUNDING], [ROUNDING]])
+        self._partners = [
+            np.unique(ascending.searchsorted(2 * bound - ascending + sides), axis=0)
+            for bound in (-rope, rope)
+        ]
+
+    def shares(self, weights: Floats) -> list[Floats]:
+        """The weight above, within and below ±rope, for each column of weights."""
+        weights, running = weights[self._order], np.zeros((len(weights) + 1, weights.shape[1]))
+        for before, row, after in zip(running, weights, running[1:], strict=False):
+            np.add(before, row, out=after)  # several times faster than cumsum down the rows
+        below, not_above = (
+            np.einsum("ij,kij->j", weights, running[partners]) / len(partners)
+            for partners in self._partners
+        )
+        return [1 - not_above, not_above - below, below]
+
+
+def corrected_t(differences: Floats, test_to_train: float) -> float:
+    """The two-sided p of the folds' mean difference on one data set.
+
+    Bouckaert and Frank's corrected repeated cross-validation test (PAKDD 2004).
+    """
+    return min(
+        1.0, 2 * _chance_of_mean_above(0, -np.sign(differences.mean()) * differences, test_to_train)
+    )
+
+
+def bayesian_correlated_t(differences: Floats, test_to_train: float, rope: float) -> Floats:
+    """The probabilities that the folds' mean difference is above, within and below ±rope."""
+    above, below = (
+        _chance_of_mean_above(rope, d, test_to_train) for d in (differences, -differences)
+    )
+    return np.array([above, max(0, 1 - above - below), below])
+
+
+def _chance_of_mean_above(threshold: float, differences: Floats, test_to_train: float) -> float:
+    """Folds share training rows, so the mean's variance does not vanish as they multiply."""
+    count, lead = len(differences), without_rounding(differences.mean() - threshold)
+    deviation = math.sqrt(differences.var(ddof=1) * (1 / count + test_to_train))
+    return float(stdtr(count - 1, lead / deviation) if deviation else np.heaviside(lead, 0.5))

@@ -12,7 +12,7 @@ from platform_plugins.files import write_atomically
 from platform_plugins.harness.scores import SCORES
 
 LANGUAGE = "Python"  # `b_main` writes "c++"
-FILE_PATTERN = "results_*.json"
+FILE_PATTERNS = ("results_*.json", "nested_*.json")
 
 # Each true label's row of predicted counts, in class-code order.
 ConfusionMatrix: TypeAlias = dict[str, list[int]]

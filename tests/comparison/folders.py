@@ -1,6 +1,7 @@
 """Made-up result files, and `compare` run on them as a user would."""
 
 import json
+import shlex
 
 import numpy as np
 from click.testing import CliRunner
@@ -49,6 +50,13 @@ def write_run(folder, model, scores, *, each=None, **top_level):
     return path
 
 
+def write_folds(folder, model, scores, *, each=None, **top_level):
+    """A run on one data set, with each fold's score."""
+    mean = np.mean([score for score in scores if score is not None])
+    each = {"scores_test": list(scores)} | (each or {})
+    return write_run(folder, model, [mean], each=each, **top_level)
+
+
 def write_field(folder, names, datasets, step=0.01, noise=0.01, **options):
     """Models that get worse by `step` each. Returns their scores, data sets x models."""
     rng = np.random.default_rng(3)
@@ -62,6 +70,13 @@ def write_field(folder, names, datasets, step=0.01, noise=0.01, **options):
 def invoke(folder, *arguments, columns=None):
     command = ["compare", "--folder", *map(str, (folder, *arguments))]
     return CliRunner(env={"COLUMNS": columns}).invoke(main, command, catch_exceptions=False)
+
+
+def do(command):
+    """Any other command, which must succeed. Returns what it printed."""
+    outcome = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
+    assert outcome.exit_code == 0, outcome.output
+    return outcome.output
 
 
 def compared(folder, *arguments):

@@ -31,7 +31,7 @@ def ways_out(message):
     ],
 )
 def test_a_mismatch_is_named_and_each_way_out_works(tmp_path, difference, named):
-    write_field(tmp_path, "AB", 4, score_name="roc-auc-ovr")
+    write_field(tmp_path, "AB", 4, score_name="roc-auc-ovr", each={"confusion_matrices": []})
     write_field(tmp_path, "CD", 4, **{"score_name": "roc-auc-ovr"} | difference)
     message = refusal(tmp_path)
     assert f"differ in {named}" in message
@@ -39,6 +39,28 @@ def test_a_mismatch_is_named_and_each_way_out_works(tmp_path, difference, named)
     for models, flags in ways_out(message).items():
         assert sorted(compared(tmp_path, *flags)["mean_ranks"]) == models.split(" and ")
     assert sorted(compared(tmp_path, "-m", "C", "-m", "D")["mean_ranks"]) == ["C", "D"]
+
+
+@pytest.mark.parametrize("kind", ["grouped", "ordered"])
+@pytest.mark.parametrize("models", ["AB", "CD"])
+def test_other_folds_are_never_ranked_against_the_platforms(tmp_path, kind, models):
+    write_field(tmp_path, "AB", 4)
+    write_field(tmp_path, models, 3, each={"splitting": {"kind": kind, "column": "it's"}})
+    message = refusal(tmp_path)
+    assert "differ in how the rows were dealt into folds" in message
+    reports = [compared(tmp_path, *shlex.split(f)) for f in re.findall(r"  (--.*)  \(", message)]
+    assert [list(report["splits"].values()) for report in reports] == [
+        ["platform"] * 4,
+        [f"{kind} by it's"] * 3,
+    ]
+    assert set(reports[1]["mean_ranks"]) == set(models)
+
+
+def test_one_data_set_may_be_grouped_among_others_that_are_not(tmp_path):
+    grouped = {"splitting": {"kind": "grouped", "column": "id"}}
+    write_field(tmp_path, "AB", 4, each=lambda name: grouped if name == "set01" else {})
+    assert "on 4 data sets\nStratified" in (output := invoke(tmp_path).output)
+    assert "seed 271; folds grouped by id on set01." in output
 
 
 def test_the_order_of_seeds_does_not_matter(tmp_path):
@@ -124,6 +146,18 @@ def test_a_data_set_that_cannot_be_ranked_is_reported(tmp_path, scores, first_se
     assert reason in report["notes"][0]
 
 
+def test_a_score_that_copies_flatter_is_pointed_out(tmp_path):
+    without = dict(zip(("set00", "set01", "set02", "set03"), (0.5, 0.4, 0.9, None), strict=True))
+    write_run(
+        tmp_path,
+        "A",
+        SCORES,
+        each=lambda name: {"copies": {"share": 0.5, "score_without": without[name]}},
+    )
+    (note,) = compared(tmp_path)["notes"]
+    assert note.startswith("On set01 and set03, test rows with copies")
+
+
 def test_with_no_data_set_left_the_refusal_says_why(tmp_path):
     write_run(tmp_path, "A", [0.5])
     write_run(tmp_path, "B", [0.5], each={"samples": 90})
@@ -149,13 +183,17 @@ def test_foreign_files_are_reported_and_do_not_sink_the_rest(tmp_path):
         write_run(tmp_path, "C", [1e308] * 4),
         write_run(tmp_path, "C", [85.0] * 4),
         write_run(tmp_path, "C", []),
+        write_run(tmp_path, "C", SCORES, folds=1),
+        write_run(tmp_path, "C", SCORES, each={"scores_test": [1e308]}),
+        write_run(tmp_path, "C", SCORES, each={"model_bytes": 10**400}),
     ]
     for name, content in {"cut": b'{"a": [', "list": b"[]", "empty": b"", "raw": b"\0\xff"}.items():
         foreign.append(tmp_path / f"{name}.json")
         foreign[-1].write_bytes(content)
     foreign.append(tmp_path / "folder.json")
     foreign[-1].mkdir()
-    (tmp_path / "best_results_accuracy_A.json").write_text("{}")
+    for companion in ("best_results_accuracy_A", "grid_A_input", "grid_A_output.1"):
+        (tmp_path / f"{companion}.json").write_text("{}")
     (tmp_path / "report.html").write_text("<p>")
     report = compared(tmp_path)
     assert sorted(report["mean_ranks"]) == ["A", "B"]
@@ -174,7 +212,10 @@ def test_b_mains_null_auc_costs_one_data_set():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--folder", "nowhere"], "nowhere is not a folder"),
+        (["-s", "log-loss"], "there are --score accuracy. Where files hold confusion matrices"),
+        (["-s", "kappa"], "no result matches --score kappa"),
+        (["--split", "grouped by id"], "there are --split platform"),
+        (["--json", "nested_accuracy.json"], "has the name of a result file"),
         (["-m", "Z"], "no result is named 'Z'; there are: A; B"),
         (["--control", "Z"], "no result is named 'Z'"),
         (["-d", "iris"], "no result is on the data set 'iris'"),
@@ -190,12 +231,13 @@ def test_b_mains_null_auc_costs_one_data_set():
 )
 def test_a_mistake_gets_a_message(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
+    assert "nowhere is not a folder" in refusal("nowhere")
     assert "holds no results" in refusal(tmp_path)
     write_field(tmp_path, "AB", 4)
     assert message in refusal(tmp_path, *arguments)
 
 
-@pytest.mark.parametrize("flag", ["--json", "--html", "--markdown", "--tex", "--excel"])
+@pytest.mark.parametrize("flag", ["--json", "--html", "--markdown", "--tex", "--excel", "--csv"])
 def test_an_output_does_not_replace_another_kind_of_file(tmp_path, flag):
     write_field(tmp_path, "AB", 4)
     data = tmp_path / "iris.arff"

@@ -1,5 +1,6 @@
 """Every output is complete and repeatable, and users' names stay text in it."""
 
+import csv
 import json
 import os
 import shlex
@@ -16,7 +17,7 @@ from markdown_it import MarkdownIt
 from platform_plugins.cli import main
 from tests.comparison.folders import compared, invoke, write_field, write_run
 
-EVERY_OUTPUT = ["--html", "--markdown", "--tex", "--excel", "--json", "--diagram"]
+EVERY_OUTPUT = ["--html", "--markdown", "--tex", "--excel", "--json", "--csv", "--diagram"]
 MODELS = ["<script>", "=1+1", "a_b%&", "[red]x[/]", r"$\frac$", "*a*|`b`", "1. #~^{}"]
 DATASETS = ["</table>", "=2+2", "[1]--_c_", "&amp;\\", '"é«猫"', ":smile:"]
 
@@ -92,6 +93,44 @@ def test_names_stay_text_in_markdown(hostile):
     }
 
 
+def test_names_stay_text_in_the_csv(tmp_path):
+    names = ["=1+1", "+cmd|x", "-2+3", "@SUM(1)", " =1", 'a,"b";=c', "猫", "-1"]
+    write_run(tmp_path, "=A1", dict.fromkeys(names, 0.5), each={"scores_test": [0.5]})
+    invoke(tmp_path, "--csv")
+    rows = list(csv.DictReader((tmp_path / "comparison.csv").read_text("utf-8").splitlines()))
+    assert {row["model"] for row in rows} == {"'=A1"}
+    assert {row["dataset"] for row in rows} == {f"'{name}" for name in names[:5]} | {*names[5:]}
+
+
+def test_the_csv_has_each_folds_figures(tmp_path):
+    times = {"times_train": [1, 2, 3, 4], "times_test": [5, 6, 7, 8]}
+    nested = {"tuning": "nested", "chosen_by_fold": [{"n": n} for n in range(4)]}
+    for model, each in {"A": {"scores_test": [0.9, None, 0.7, 0.6]}, "B": nested}.items():
+        each = {"scores_test": [0.1, 0.2, 0.3, 0.4]} | times | each
+        write_run(tmp_path, model, [0.5, 0.5], each=each, folds=2, seeds=[9, 3])
+    invoke(tmp_path, "--csv")
+    _, *lines = (tmp_path / "comparison.csv").read_text().splitlines()
+    assert len(lines) == 2 * 2 * 4
+    assert lines[1] == "A,set00,9,1,accuracy,,2.0,6.0,platform,none,,{},results_999.json"
+    assert lines[-2] == (
+        'B (nested grid),set01,3,0,accuracy,0.3,3.0,7.0,platform,none,nested,"{""n"": 2}",'
+        "results_998.json"
+    )
+
+
+def test_prediction_time_and_size_stand_beside_fit_time(tmp_path):
+    sizes = {"set00": {"model_bytes": 1000}, "set01": {"model_bytes": 9000}}
+    ours = {"train_time": 0.004, "predict_time": 0.25, "nodes": 31}
+    write_run(tmp_path, "Ours", [0.9] * 2, each=lambda name: ours | sizes[name])
+    write_run(tmp_path, "Theirs", [0.5] * 2, each={"train_time": 2, "test_time": 0.5, "nodes": 0})
+    assert "Ours 0.9000 4.00 250 254 3.00 31.0 Theirs 0.5000 2,000 500 2,500 Wall" in " ".join(
+        invoke(tmp_path).output.split()
+    )
+    entries = compared(tmp_path)["entries"]
+    assert [entry["predict_seconds"] for entry in entries.values()] == pytest.approx([0.25, 0.5])
+    assert [entry["model_bytes"] for entry in entries.values()] == [pytest.approx(3000), None]
+
+
 def test_the_workbook_has_names_as_text_and_scores_as_numbers(hostile):
     book = openpyxl.load_workbook(hostile / "comparison.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
@@ -159,7 +198,7 @@ def test_every_output_is_the_same_each_time_and_loses_no_score(tmp_path, models,
 
 def test_the_page_sums_confusions_and_lists_them_for_many_classes(tmp_path):
     many = {f"c{i}": [7 * (i == j) + 3 * (i == 4 and j == 9) for j in range(31)] for i in range(31)}
-    write_run(tmp_path, "Few", [0.5])
+    write_run(tmp_path, "Few", [0.6])
     write_run(tmp_path, "Many", [0.5], each={"confusion_matrices": [many, many]})
     write_run(tmp_path, "Ragged", [0.5], each={"confusion_matrices": [{"a": [1], "b": [1, 2]}]})
     write_run(tmp_path, "Vast", [0.5], each={"confusion_matrices": [{"a": [10**400]}]})

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from platform_plugins.comparison import tables, verdict
 from platform_plugins.comparison.analysis import Comparison
+from platform_plugins.comparison.layout import Cell, ReportTable
 
 _CHARACTERS_PER_LINE = 112
 _ROWS_PER_PAGE = 44
@@ -59,16 +60,16 @@ def render(comparison: Comparison) -> str:
     return "\n".join([*lines, r"\comparisonend", ""])
 
 
-def _pages(table: tables.ReportTable) -> Iterator[tables.ReportTable]:
-    # Only the scores have a column per model; the other tables would rather shrink than split.
-    for part in table.parts(_CHARACTERS_PER_LINE) if table.has_deviations else [table]:
+def _pages(table: ReportTable) -> Iterator[ReportTable]:
+    # A table without a column for each model would rather shrink than split.
+    for part in table.parts(_CHARACTERS_PER_LINE) if table.is_grid else [table]:
         for start in range(0, len(part.rows), _ROWS_PER_PAGE):
             stop = start + _ROWS_PER_PAGE
             footer = part.footer if stop >= len(part.rows) else []
             yield replace(part, rows=part.rows[start:stop], footer=footer)
 
 
-def _tabular(table: tables.ReportTable) -> list[str]:
+def _tabular(table: ReportTable) -> list[str]:
     columns = "l" + ("l" if table.has_deviations else "r") * len(table.header[1:])
     lines = [rf"\comparisonfit{{\begin{{tabular}}{{{columns}}}", r"\toprule"]
     lines.append(" & ".join(map(_heading, table.header, table.widths())) + r" \\")
@@ -83,7 +84,7 @@ def _heading(title: str, column_width: int) -> str:
     return r"\shortstack[l]{" + r"\\".join(lines) + "}" if len(lines) > 1 else _escaped(title)
 
 
-def _cell(cell: tables.Cell) -> str:
+def _cell(cell: Cell) -> str:
     text = _escaped(cell.text)
     if cell.number is not None:
         text = text.replace("-", "$-$")

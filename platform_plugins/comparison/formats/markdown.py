@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from platform_plugins.comparison import tables, verdict
 from platform_plugins.comparison.analysis import Comparison
+from platform_plugins.comparison.layout import Cell, ReportTable
 
 _INLINE_MARKS = re.compile(r"[\\`*_\[\]|~$#@]|:(?=\S)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])")
@@ -21,7 +22,7 @@ def render(comparison: Comparison) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _table(table: tables.ReportTable) -> str:
+def _table(table: ReportTable) -> str:
     lines = [_line(map(_escaped, table.header)), _line([":--", *["--:"] * len(table.header[1:])])]
     lines += [_line(map(_cell, row)) for row in table.rows + table.footer]
     return "\n".join(lines)
@@ -31,7 +32,7 @@ def _line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _cell(cell: tables.Cell) -> str:
+def _cell(cell: Cell) -> str:
     text = f"**{_escaped(cell.text)}**" if cell.strong else _escaped(cell.text)
     return f"{text} {cell.spread}".rstrip()
 

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from platform_plugins.comparison import tables, verdict
 from platform_plugins.comparison.analysis import Comparison
+from platform_plugins.comparison.layout import ReportTable
 
 _UNLIMITED_WIDTH = 100_000
 
@@ -21,8 +22,10 @@ def render(comparison: Comparison) -> str:
     blocks: list[Text | Grid] = [
         Text.assemble((verdict.title(comparison), "bold"), "\n", verdict.method(comparison))
     ]
-    for table in (tables.scores(comparison).upright(), tables.ranking(comparison, bayesian=False)):
-        blocks += map(_grid, table.parts(console.width))
+    blocks += map(_grid, tables.scores(comparison).upright().parts(console.width))
+    ranking = tables.ranking(comparison, bayesian=False)
+    for table in (*tables.lone_classes(comparison), tables.costs(comparison), ranking):
+        blocks += [*map(_grid, table.parts(console.width)), Text(table.caption, "dim")]
     blocks += map(Text, verdict.verdict(comparison))
     blocks += (Text(f"Note: {note}", "yellow") for note in comparison.notes)
     with console.capture() as captured:
@@ -32,7 +35,7 @@ def render(comparison: Comparison) -> str:
     return "".join(f"{line.rstrip()}\n" for line in captured.get().rstrip().splitlines())
 
 
-def _grid(table: tables.ReportTable) -> Grid:
+def _grid(table: ReportTable) -> Grid:
     grid = Grid(box=box.HORIZONTALS, show_edge=False, pad_edge=False, collapse_padding=True)
     grid.add_column(Text(table.header[0]), overflow="fold")
     side: JustifyMethod = "left" if table.has_deviations else "right"
