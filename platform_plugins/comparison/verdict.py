@@ -104,12 +104,12 @@ def _findings(comparison: Comparison, method: Method) -> str:
     if clauses := _clauses(confirmed):
         sentences.append(f"By {method.value} with {correction}, {level}, {control} {clauses}.")
     if clauses := _clauses(unconfirmed):
-        test, correction = (
-            ("", "the correction") if sentences else (f" by {method.value} {level}", correction)
-        )
+        opening = "Taking each pair alone"
+        if not sentences:
+            opening = f"By {method.value} on each pair alone, {level}"
         sentences.append(
-            f"Taking each pair alone{test}, {control} {clauses}; but {correction} leaves that"
-            " unconfirmed, so claim it only for a pair that was singled out in advance."
+            f"{opening}, {control} {clauses}; but {correction} leaves that unconfirmed, so claim it"
+            " only for a pair that was singled out in advance."
         )
     return " ".join(sentences)
 
