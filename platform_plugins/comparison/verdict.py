@@ -86,7 +86,8 @@ def _leaders(comparison: Comparison) -> str:
     if not (friedman := comparison.friedman):
         return opening
     finds = "finds" if comparison.is_significant(friedman.p) else "does not show"
-    return f"{opening} Friedman's test {finds} that the ranks differ overall ({p_statement(friedman.p)})."
+    evidence = p_statement(friedman.p)
+    return f"{opening} Friedman's test {finds} that the ranks differ overall ({evidence})."
 
 
 def _findings(comparison: Comparison, method: Method) -> str:
