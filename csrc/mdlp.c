@@ -2,24 +2,19 @@
  *
  * In an interval of rows sorted by value and label, every change of label is a candidate. The first
  * with the least weighted entropy is cut if its gain pays for its description; then both sides are
- * tried. The platform decides in float32, where rounding picks among near-equal candidates. So a
- * running sum in double, at constant cost per candidate, finds the few that rounding could favour,
- * and only those get the platform's arithmetic, operation for operation. */
+ * tried. The platform decides in float32, where rounding picks among near-equal candidates. So
+ * sums in double find the few that rounding could favour, and only those get the platform's
+ * arithmetic, operation for operation.
+ *
+ * Cuts may peel an interval one streak at a time. Reading all of it for each would be quadratic,
+ * so a bound on the gain passes over whole spans. Gains are in bits, summed over the rows. */
 #include <float.h>
 
-#include "memory.h"
+#include "mdlp_column.h"
+#include "team.h"
 
-enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1, NO_LABEL = -1, BIN_BLOCK = 1024 };
-static const int64_t LABEL_SPAN = INT64_C(1) << 32; /* a key holds the label in its low half */
-static const int64_t MISSING = INT64_MAX;
-
-/* Neighbouring rows of one label, between which no cut can fall. */
-typedef struct {
-    float low, high;
-    int32_t label, rows;
-    bool follows_cut;
-    double cost; /* rows x weighted entropy, if the current interval were cut before this group */
-} group;
+enum { LEAST_ROWS_TO_CUT = 3, NO_CUT = -1 };
+enum { MOST_CLASSES_TO_CUT = 646 }; /* beyond, the test's 3^classes is infinite */
 
 typedef struct {
     int32_t *counts; /* by class */
@@ -27,285 +22,312 @@ typedef struct {
 } tally;
 
 typedef struct {
-    group *groups;
-    int32_t group_count, classes;
-    tally left, right;
+    pp_column column;
+    pp_team *team;
     double *n_log_n; /* filled on demand: few entries are needed when values repeat */
-} column;
 
-/* Turns a float's bits into an integer of the same order, and back. */
-static int32_t flip_if_negative(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
+    int32_t start, end;               /* the interval's streaks */
+    tally before, whole, left, right; /* before the interval, in it, and on each side of a split */
+    double whole_cost;                /* its rows x entropy */
+    double doubt;                     /* how much float32 can add to a gain, or take from it */
+    double *gains;                    /* of a cut before each streak */
+    int32_t best;                     /* the candidate with the least float32 entropy so far */
+    float least_entropy;
 
-static int64_t key_of(float value, int32_t label) {
-    value += 0.0f; /* -0 becomes 0 */
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return isnan(value) ? MISSING : flip_if_negative(bits) * LABEL_SPAN + label;
+    int32_t *ends;    /* a stack of the intervals that wait */
+    float *entropies; /* for pruning, by cut */
+    int32_t *previous, *next, *winners;
+} search;
+
+static double n_log_n(search *s, int32_t n) {
+    if (n > 1 && s->n_log_n[n] == 0) s->n_log_n[n] = n * log2(n);
+    return s->n_log_n[n];
 }
 
-int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t columns, int32_t rows,
-                     int64_t *keys_out) {
-    int32_t invalid = 0;
-    for (int32_t row = 0; row < rows; row++) invalid += labels[row] < 0 || labels[row] == INT32_MAX;
-    if (invalid) return invalid;
-    for (int32_t at = 0; at < columns; at++, values += rows, keys_out += rows) {
-        for (int32_t row = 0; row < rows; row++) keys_out[row] = key_of(values[row], labels[row]);
+static void tally_from_start(const search *s, int32_t end, tally *out) {
+    const pp_column *c = &s->column;
+    if (end - s->start <= c->block_streaks) {
+        memset(out->counts, 0, (size_t)c->classes * sizeof(int32_t));
+        pp_add_streaks(c, s->start, end, out->counts);
+    } else {
+        pp_count_before(c, end, out->counts);
+        for (int32_t k = 0; k < c->classes; k++) out->counts[k] -= s->before.counts[k];
     }
-    return 0;
+    out->rows = c->streaks[end].first_row - s->before.rows;
 }
 
-static int32_t label_of(int64_t key) { return (int32_t)(key & INT32_MAX); }
-
-static float value_of(int64_t key) {
-    int32_t bits = flip_if_negative((int32_t)((uint64_t)key >> 32));
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+static void open_interval(search *s, int32_t start, int32_t end) {
+    s->start = start;
+    s->end = end;
+    /* A short interval is simply read, and holds no span to bound. */
+    if (end - start > s->column.block_streaks) pp_count_before(&s->column, start, s->before.counts);
+    s->before.rows = s->column.streaks[start].first_row;
+    tally_from_start(s, end, &s->whole);
 }
 
-static float midpoint(float low, float high) { return (low + high) / 2; }
-
-/* A value that another label shares keeps groups of its own, because a cut can fall on either side
- * of it. So does one onto which the next midpoint rounds, because pruning counts it as above. */
-static void find_groups(column *c, const int64_t *keys, int32_t rows) {
-    int32_t count = 0, open_label = NO_LABEL; /* the label that may extend the last group */
-    float previous = NAN;
-    for (int32_t first = 0, end = 0; first < rows; first = end) {
-        while (end < rows && keys[end] == keys[first]) end++;
-        int32_t label = label_of(keys[first]);
-        float value = value_of(keys[first]);
-        bool alone =
-            value != previous && (end == rows || midpoint(value, value_of(keys[end])) > value);
-        if (!alone || label != open_label) {
-            c->groups[count++] = (group){.low = value, .label = label};
-            if (label >= c->classes) c->classes = label + 1;
-        }
-        c->groups[count - 1].high = previous = value;
-        c->groups[count - 1].rows += end - first;
-        open_label = alone ? label : NO_LABEL;
+static void split_before(search *s, int32_t streak) {
+    tally_from_start(s, streak, &s->left);
+    for (int32_t k = 0; k < s->column.classes; k++) {
+        s->right.counts[k] = s->whole.counts[k] - s->left.counts[k];
     }
-    c->group_count = count;
+    s->right.rows = s->whole.rows - s->left.rows;
 }
 
-static double n_log_n(column *c, int32_t n) {
-    if (n > 1 && c->n_log_n[n] == 0) c->n_log_n[n] = n * log2(n);
-    return c->n_log_n[n];
+static void move_left(search *s, const pp_streak *moved) {
+    int32_t rows = pp_streak_rows(moved);
+    s->left.counts[moved->label] += rows;
+    s->left.rows += rows;
+    s->right.counts[moved->label] -= rows;
+    s->right.rows -= rows;
 }
 
-/* Tallies the groups start..end-1 on the right, and nothing on the left. */
-static void tally_interval(column *c, int32_t start, int32_t end) {
-    memset(c->left.counts, 0, (size_t)c->classes * sizeof(int32_t));
-    memset(c->right.counts, 0, (size_t)c->classes * sizeof(int32_t));
-    int32_t rows = 0;
-    for (int32_t g = start; g < end; g++) {
-        c->right.counts[c->groups[g].label] += c->groups[g].rows;
-        rows += c->groups[g].rows;
-    }
-    c->left.rows = 0;
-    c->right.rows = rows;
-}
-
-static void move_left(column *c, const group *moved) {
-    c->left.counts[moved->label] += moved->rows;
-    c->left.rows += moved->rows;
-    c->right.counts[moved->label] -= moved->rows;
-    c->right.rows -= moved->rows;
-}
-
-static void move_all_right(column *c) {
-    for (int32_t label = 0; label < c->classes; label++) {
-        c->right.counts[label] += c->left.counts[label];
-        c->left.counts[label] = 0;
-    }
-    c->right.rows += c->left.rows;
-    c->left.rows = 0;
-}
-
-static float entropy(const column *c, tally side) {
+static float entropy(const search *s, tally side) {
     float sum = 0;
-    for (int32_t label = 0; label < c->classes; label++) {
-        if (side.counts[label] == 0) continue;
-        float share = (float)side.counts[label] / (float)side.rows;
+    for (int32_t k = 0; k < s->column.classes; k++) {
+        if (side.counts[k] == 0) continue;
+        float share = (float)side.counts[k] / (float)side.rows;
         sum -= share * log2f(share);
     }
     return sum;
 }
 
-static float classes_present(const column *c, tally side) {
+static float classes_present(const search *s, tally side) {
     int32_t present = 0;
-    for (int32_t label = 0; label < c->classes; label++) present += side.counts[label] > 0;
+    for (int32_t k = 0; k < s->column.classes; k++) present += side.counts[k] > 0;
     return (float)present;
 }
 
-/* Sets the cost of each candidate, up to a constant, and returns the least. */
-static double estimate_costs(column *c, int32_t start, int32_t end) {
-    double least = INFINITY, class_terms = 0;
-    for (int32_t g = start + 1; g < end; g++) {
-        const group *moved = &c->groups[g - 1];
-        int32_t left = c->left.counts[moved->label], right = c->right.counts[moved->label];
-        class_terms += (n_log_n(c, left + moved->rows) - n_log_n(c, left)) +
-                       (n_log_n(c, right - moved->rows) - n_log_n(c, right));
-        move_left(c, moved);
-        double cost = n_log_n(c, c->left.rows) + n_log_n(c, c->right.rows) - class_terms;
-        c->groups[g].cost = c->groups[g].label == moved->label ? INFINITY : cost;
-        if (c->groups[g].cost < least) least = c->groups[g].cost;
+static double class_terms(search *s, tally side) {
+    double sum = 0;
+    for (int32_t k = 0; k < s->column.classes; k++) sum += n_log_n(s, side.counts[k]);
+    return sum;
+}
+
+/* A split's gain is at most its chi-squared over ln 2. That is convex in the rows and counts on the
+ * left, so within a span it is highest at an end, with each class as far off as it ever drifts. */
+static double gain_bound(const search *s, pp_span span) {
+    const pp_column *c = &s->column;
+    int32_t first = pp_first_streak(c, span.first), end = pp_first_streak(c, span.end);
+    if (end <= s->start || first >= s->end) return -INFINITY;
+    if (first <= s->start || end >= s->end) return INFINITY;
+    const pp_drift *drifts = pp_drifts(c, span);
+    double bound = 0;
+    for (int side = 0; side < 2; side++) {
+        int32_t block = side ? span.end : span.first;
+        const int32_t *counts = pp_counts_before(c, block);
+        double share = (double)(pp_first_row_of(c, block) - s->before.rows) / s->whole.rows;
+        double sum = 0;
+        for (int32_t k = 0; k < c->classes; k++) {
+            if (s->whole.counts[k] == 0) continue;
+            double excess = counts[k] - s->before.counts[k] - share * s->whole.counts[k];
+            double furthest = PP_MAX(excess + drifts[k].above, -(excess + drifts[k].below));
+            sum += furthest * furthest / s->whole.counts[k];
+        }
+        bound = PP_MAX(bound, sum / (share * (1 - share) * log(2)));
     }
-    return least;
+    return bound;
+}
+
+/* Sets the gains of the candidates among these streaks, and returns the highest. */
+static double estimate_gains(search *s, int32_t first, int32_t end) {
+    split_before(s, first);
+    double best = -INFINITY, terms = class_terms(s, s->left) + class_terms(s, s->right);
+    for (int32_t at = first; at < end; at++) {
+        const pp_streak *streak = &s->column.streaks[at];
+        double cost = n_log_n(s, s->left.rows) + n_log_n(s, s->right.rows) - terms;
+        bool is_candidate = at > s->start && streak[-1].label != streak->label;
+        s->gains[at] = is_candidate ? s->whole_cost - cost : -INFINITY;
+        best = PP_MAX(best, s->gains[at]);
+        int32_t left = s->left.counts[streak->label], right = s->right.counts[streak->label];
+        int32_t rows = pp_streak_rows(streak);
+        terms += (n_log_n(s, left + rows) - n_log_n(s, left)) +
+                 (n_log_n(s, right - rows) - n_log_n(s, right));
+        move_left(s, streak);
+    }
+    return best;
+}
+
+/* With less than this, no rounding can make a candidate the best. */
+static double gain_needed(const search *s) {
+    return s->whole_cost - (double)s->least_entropy * s->whole.rows - s->doubt;
+}
+
+static void search_block(search *s, int32_t block) {
+    int32_t first = PP_MAX(pp_first_streak(&s->column, block), s->start);
+    int32_t end = PP_MIN(pp_first_streak(&s->column, block + 1), s->end);
+    double highest = estimate_gains(s, first, end);
+    double needed = PP_MAX(gain_needed(s), highest - 2 * s->doubt);
+    if (highest < needed || pp_team_interrupted(s->team)) return;
+    while (s->gains[first] < needed) first++;
+    while (s->gains[end - 1] < needed) end--;
+    split_before(s, first);
+    float rows = (float)s->whole.rows;
+    for (int32_t at = first; at < end; move_left(s, &s->column.streaks[at++])) {
+        if (s->gains[at] < needed) continue;
+        float weighted = (float)s->left.rows / rows * entropy(s, s->left) +
+                         (float)s->right.rows / rows * entropy(s, s->right);
+        if (weighted < s->least_entropy || (weighted == s->least_entropy && at < s->best)) {
+            s->least_entropy = weighted;
+            s->best = at;
+        }
+    }
+}
+
+/* The more promising half goes first, so that its best may rule out the other. */
+static void search_span(search *s, pp_span span) {
+    if (pp_is_one_block(span)) {
+        search_block(s, span.first);
+        return;
+    }
+    double bounds[2] = {gain_bound(s, pp_half(span, 0)), gain_bound(s, pp_half(span, 1))};
+    for (int turn = 0, side = bounds[1] > bounds[0]; turn < 2; turn++, side = !side) {
+        if (bounds[side] >= gain_needed(s)) search_span(s, pp_half(span, side));
+    }
 }
 
 /* The Fayyad-Irani test of the tallied split, given the whole interval's entropy and classes. */
-static bool is_worth_cutting(const column *c, float whole, float present) {
-    float rows = (float)(c->left.rows + c->right.rows);
-    float left = entropy(c, c->left), right = entropy(c, c->right);
-    float gain = whole - ((float)c->left.rows * left + (float)c->right.rows * right) / rows;
+static bool is_worth_cutting(const search *s, float whole, float present) {
+    float rows = (float)(s->left.rows + s->right.rows);
+    float left = entropy(s, s->left), right = entropy(s, s->right);
+    float gain = whole - ((float)s->left.rows * left + (float)s->right.rows * right) / rows;
     float saved =
-        present * whole - classes_present(c, c->left) * left - classes_present(c, c->right) * right;
+        present * whole - classes_present(s, s->left) * left - classes_present(s, s->right) * right;
     float delta = (float)(log2(pow(3, present) - 2) - saved);
     return gain > 1 / rows * (log2f(rows - 1) + delta);
 }
 
-/* The group before which the platform's best candidate lies, if that passes the test. */
-static int32_t accepted_candidate(column *c, int32_t start, int32_t end) {
-    if (c->groups[start].low == c->groups[end - 1].high) return NO_CUT;
-    tally_interval(c, start, end);
-    if (c->right.rows < LEAST_ROWS_TO_CUT) return NO_CUT;
-    float rows = (float)c->right.rows;
-    float whole = entropy(c, c->right), present = classes_present(c, c->right);
-    /* Twice what float32 can lose in a weighted entropy, plus the running sum's own drift. */
-    double doubt = (present + 10) * (whole + 2) * FLT_EPSILON + 128.0 * (end - start) * DBL_EPSILON;
-    double contending = estimate_costs(c, start, end) + doubt * rows;
-    if (isinf(contending)) return NO_CUT;
-
-    move_all_right(c);
-    while (c->groups[end - 1].cost > contending) end--;
-    int32_t best = NO_CUT;
-    float least = whole;
-    bool accepted = false;
-    for (int32_t g = start + 1; g < end; g++) {
-        move_left(c, &c->groups[g - 1]);
-        if (c->groups[g].cost > contending) continue;
-        float weighted = (float)c->left.rows / rows * entropy(c, c->left) +
-                         (float)c->right.rows / rows * entropy(c, c->right);
-        if (weighted < least) {
-            least = weighted;
-            best = g;
-            accepted = is_worth_cutting(c, whole, present);
-        }
-    }
-    return accepted ? best : NO_CUT;
+/* The streak before which the platform's best candidate lies, if that passes the test. */
+static int32_t accepted_candidate(search *s, int32_t start, int32_t end) {
+    const pp_streak *first = &s->column.streaks[start], *last = &s->column.streaks[end - 1];
+    if (first == last || first->low == last->high) return NO_CUT;
+    open_interval(s, start, end);
+    float whole = entropy(s, s->whole), present = classes_present(s, s->whole);
+    int32_t rows = s->whole.rows;
+    if (rows < LEAST_ROWS_TO_CUT || present > MOST_CLASSES_TO_CUT) return NO_CUT;
+    /* Rounding moves a float32 weighted entropy by at most ((classes + 6) whole + 1.45) half
+     * epsilons, or twice that once counts are rounded too. The rest covers the sums in double. */
+    double epsilon = rows > 1 << FLT_MANT_DIG ? FLT_EPSILON : FLT_EPSILON / 2;
+    s->doubt = ((present + 6.5) * whole + 1.5) * epsilon * rows;
+    s->whole_cost = n_log_n(s, rows) - class_terms(s, s->whole);
+    s->least_entropy = whole;
+    s->best = NO_CUT;
+    search_span(s, (pp_span){0, s->column.block_count});
+    if (s->best == NO_CUT) return NO_CUT;
+    split_before(s, s->best);
+    return is_worth_cutting(s, whole, present) ? s->best : NO_CUT;
 }
 
 /* A candidate among equal values moves to their start, or their end if they open the interval. */
-static int32_t between_values(const column *c, int32_t start, int32_t candidate) {
-    float value = c->groups[candidate].low;
-    if (value == c->groups[start].low) {
-        while (c->groups[candidate].low == value) candidate++;
+static int32_t between_values(const pp_streak *streaks, int32_t start, int32_t candidate) {
+    float value = streaks[candidate].low;
+    if (value == streaks[start].low) {
+        while (streaks[candidate].low == value) candidate++;
     } else {
-        while (c->groups[candidate - 1].high == value) candidate--;
+        while (streaks[candidate - 1].high == value) candidate--;
     }
     return candidate;
 }
 
-/* Works through the intervals from the left; the marks on the groups stand in for a stack. */
-static int32_t find_cuts(column *c, float *cuts_out) {
-    int32_t count = 0;
-    for (int32_t start = 0; start < c->group_count;) {
-        int32_t end = start + 1;
-        while (end < c->group_count && !c->groups[end].follows_cut) end++;
-        int32_t candidate = accepted_candidate(c, start, end);
+/* Works through the intervals from the left. */
+static int32_t find_cuts(search *s, float *cuts_out) {
+    const pp_streak *streaks = s->column.streaks;
+    int32_t count = 0, top = 0;
+    s->ends[top] = s->column.streak_count;
+    for (int32_t start = 0; start < s->column.streak_count && !s->team->interrupted;) {
+        int32_t candidate = accepted_candidate(s, start, s->ends[top]);
         if (candidate != NO_CUT) {
-            c->groups[between_values(c, start, candidate)].follows_cut = true;
+            s->ends[++top] = between_values(streaks, start, candidate);
             continue;
         }
-        if (end < c->group_count) {
-            cuts_out[count++] = midpoint(c->groups[end - 1].high, c->groups[end].low);
-        }
-        start = end;
+        start = s->ends[top--];
+        if (top >= 0) cuts_out[count++] = pp_midpoint(streaks[start - 1].high, streaks[start].low);
     }
     return count;
 }
 
-static int32_t groups_below(const column *c, float value) {
-    int32_t low = 0, high = c->group_count;
+static int32_t streaks_below(const pp_column *c, float value) {
+    int32_t low = 0, high = c->streak_count;
     while (low < high) {
         int32_t middle = low + (high - low) / 2;
-        if (c->groups[middle].low < value) low = middle + 1;
+        if (c->streaks[middle].low < value) low = middle + 1;
         else high = middle;
     }
     return low;
 }
 
-static float entropy_before(column *c, const float *cuts, int32_t cut) {
-    tally_interval(c, cut ? groups_below(c, cuts[cut - 1]) : 0, groups_below(c, cuts[cut]));
-    return entropy(c, c->right);
+static float entropy_before(search *s, const float *cuts, int32_t cut) {
+    int32_t start = s->previous[cut] < 0 ? 0 : streaks_below(&s->column, cuts[s->previous[cut]]);
+    open_interval(s, start, streaks_below(&s->column, cuts[cut]));
+    return entropy(s, s->whole);
+}
+
+/* `winners` is a tournament among the cuts: the highest entropy wins, and then the first cut. */
+static void play(search *s, int64_t match) {
+    int32_t one = s->winners[2 * match], other = s->winners[2 * match + 1];
+    float lead = s->entropies[one] - s->entropies[other];
+    s->winners[match] = lead > 0 || (lead == 0 && one < other) ? one : other;
+}
+
+static void set_entropy(search *s, int32_t count, int32_t cut, float value) {
+    s->entropies[cut] = value;
+    for (int64_t match = ((int64_t)count + cut) / 2; match > 0; match /= 2) play(s, match);
 }
 
 /* While there are too many, drops the first cut whose left interval has the highest entropy. */
-static void prune_cuts(column *c, float *cuts, int32_t *count, int32_t max_cuts, float *entropies) {
-    for (int32_t cut = 0; cut < *count; cut++) entropies[cut] = entropy_before(c, cuts, cut);
-    while (*count > max_cuts) {
-        int32_t worst = 0;
-        for (int32_t cut = 1; cut < *count; cut++) {
-            if (entropies[cut] > entropies[worst]) worst = cut;
-        }
-        size_t following = (size_t)(--*count - worst);
-        memmove(cuts + worst, cuts + worst + 1, following * sizeof(float));
-        memmove(entropies + worst, entropies + worst + 1, following * sizeof(float));
-        if (following) entropies[worst] = entropy_before(c, cuts, worst);
+static int32_t prune_cuts(search *s, float *cuts, int32_t count, int32_t max_cuts) {
+    const float dropped = -1;
+    for (int32_t cut = 0; cut < count; cut++) {
+        s->previous[cut] = cut - 1;
+        s->next[cut] = cut + 1;
+        s->entropies[cut] = entropy_before(s, cuts, cut);
+        s->winners[(int64_t)count + cut] = cut;
     }
+    for (int32_t match = count - 1; match > 0; match--) play(s, match);
+    for (int32_t left = count; left > max_cuts && !pp_team_interrupted(s->team); left--) {
+        int32_t worst = s->winners[1], previous = s->previous[worst], next = s->next[worst];
+        set_entropy(s, count, worst, dropped);
+        if (previous >= 0) s->next[previous] = next;
+        if (next == count) continue;
+        s->previous[next] = previous;
+        set_entropy(s, count, next, entropy_before(s, cuts, next));
+    }
+    int32_t kept = 0;
+    for (int32_t cut = 0; cut < count; cut++) {
+        if (s->entropies[cut] != dropped) cuts[kept++] = cuts[cut];
+    }
+    return kept;
 }
 
-/* Makes room in the tallies for any class that find_groups has newly met. */
-static void widen_tallies(column *c, int32_t classes_before, pp_arena *arena) {
-    if (c->classes == classes_before) return;
-    c->left.counts = PP_NEW(arena, c->classes, int32_t);
-    c->right.counts = PP_NEW(arena, c->classes, int32_t);
+static void allocate(search *s, int64_t rows, pp_arena *arena) {
+    tally *tallies[] = {&s->before, &s->whole, &s->left, &s->right};
+    for (int i = 0; i < 4; i++) tallies[i]->counts = PP_NEW(arena, s->column.classes, int32_t);
+    s->n_log_n = PP_NEW(arena, rows + 1, double);
+    s->gains = PP_NEW(arena, rows, double);
+    s->ends = PP_NEW(arena, rows + 1, int32_t);
+    s->entropies = PP_NEW(arena, rows, float);
+    s->previous = PP_NEW(arena, rows, int32_t);
+    s->next = PP_NEW(arena, rows, int32_t);
+    s->winners = PP_NEW(arena, 2 * rows, int32_t);
+    if (!arena->failed) memset(s->n_log_n, 0, (size_t)(rows + 1) * sizeof(double));
 }
 
 pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t columns, int32_t rows, int32_t max_cuts,
-                       float *cuts_out, int64_t *bounds_out) {
+                       const pp_control *control, float *cuts_out, int64_t *bounds_out) {
     pp_arena arena = {.failed = false};
-    column c = {.groups = PP_NEW(&arena, rows, group), .n_log_n = PP_NEW(&arena, rows + 1, double)};
-    float *entropies = PP_NEW(&arena, rows, float);
-    if (!arena.failed) memset(c.n_log_n, 0, ((size_t)rows + 1) * sizeof(double));
+    pp_team team;
+    pp_team_open(&team, control);
+    search s = {.column = pp_column_new(sorted_keys, columns, rows, &arena), .team = &team};
+    allocate(&s, rows, &arena);
     bounds_out[0] = 0;
-    for (int32_t at = 0; at < columns && !arena.failed; at++, sorted_keys += rows) {
-        int32_t present = rows, classes_before = c.classes;
-        while (present && sorted_keys[present - 1] == MISSING) present--;
-        find_groups(&c, sorted_keys, present);
-        widen_tallies(&c, classes_before, &arena);
-        if (arena.failed) break;
+    for (int32_t at = 0; at < columns && !pp_status_of(&team, &arena); at++, sorted_keys += rows) {
+        pp_column_fill(&s.column, sorted_keys, rows);
         float *cuts = cuts_out + bounds_out[at];
-        int32_t count = find_cuts(&c, cuts);
-        if (count > max_cuts) prune_cuts(&c, cuts, &count, max_cuts, entropies);
+        int32_t count = find_cuts(&s, cuts);
+        if (count > max_cuts) count = prune_cuts(&s, cuts, count, max_cuts);
         bounds_out[at + 1] = bounds_out[at] + count;
     }
+    pp_status status = pp_status_of(&team, &arena);
+    pp_team_close(&team);
     pp_arena_free(&arena);
-    return arena.failed ? PP_NO_MEMORY : PP_OK;
-}
-
-static void assign_column(const float *values, int32_t rows, const float *thresholds, int32_t count,
-                          int32_t *bins_out) {
-    for (int32_t first = 0; first < rows; first += BIN_BLOCK) {
-        int32_t size = PP_MIN(rows - first, BIN_BLOCK);
-        const float *block = values + first;
-        int32_t *bins = bins_out + first;
-        memset(bins, 0, (size_t)size * sizeof(int32_t));
-        /* A bisection of the whole block in step, so that no load waits for the one before. */
-        for (int32_t choices = count + 1; choices > 1; choices -= choices / 2) {
-            int32_t half = choices / 2;
-            for (int32_t i = 0; i < size; i++) {
-                bins[i] += half & -(block[i] >= thresholds[bins[i] + half - 1]);
-            }
-        }
-        for (int32_t i = 0; i < size; i++) bins[i] = isnan(block[i]) ? count + 1 : bins[i];
-    }
-}
-
-void pp_assign_bins(const float *values, int32_t columns, int32_t rows, const float *thresholds,
-                    const int64_t *bounds, int32_t *bins_out) {
-    for (int32_t at = 0; at < columns; at++, values += rows, bins_out += rows) {
-        int32_t count = (int32_t)(bounds[at + 1] - bounds[at]);
-        assign_column(values, rows, thresholds + bounds[at], count, bins_out);
-    }
+    return status;
 }

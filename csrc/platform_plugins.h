@@ -179,7 +179,7 @@ int32_t pp_mdlp_keys(const float *values, const int32_t *labels, int32_t columns
 /* The platform's MDLP cuts of each column, ascending, at most max_cuts of them.
  * cuts_out holds as many values as there are keys. */
 pp_status pp_mdlp_cuts(const int64_t *sorted_keys, int32_t columns, int32_t rows, int32_t max_cuts,
-                       float *cuts_out, int64_t *bounds_out);
+                       const pp_control *control, float *cuts_out, int64_t *bounds_out);
 
 /* Each value's bin: how many of its column's ascending thresholds it reaches. NaN's comes after. */
 void pp_assign_bins(const float *values, int32_t columns, int32_t rows, const float *thresholds,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Labels
-from platform_plugins.core.native import check, lib, pointer
+from platform_plugins.core.native import Control, lib, pointer
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -33,7 +33,8 @@ def _block_cuts(block: Singles, y: Labels, most: int) -> list[Singles]:
         raise ValueError("the labels must be class codes, from 0")
     keys.sort()  # NumPy's vectorised sort is hard to beat
     cuts, bounds = np.empty(block.size, np.float32), np.empty(len(block) + 1, np.int64)
-    check(lib.pp_mdlp_cuts(pointer(keys), *block.shape, most, pointer(cuts), pointer(bounds)))
+    control, outputs = Control(threads=1), (pointer(cuts), pointer(bounds))
+    control.check(lib.pp_mdlp_cuts(pointer(keys), *block.shape, most, control.struct, *outputs))
     used = cuts[: bounds[-1]].copy()
     return [used[start:end] for start, end in pairwise(bounds.tolist())]
 

@@ -154,11 +154,11 @@ static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_c
     return status;
 }
 
-static pp_status discretize(const float *column, int32_t rows) {
+static pp_status discretize(const float *column, int32_t rows, const pp_control *control) {
     int64_t bounds[2];
     REQUIRE(pp_mdlp_keys(column, labels, 1, rows, keys) == 0);
     qsort(keys, (size_t)rows, sizeof *keys, compare_keys);
-    pp_status status = pp_mdlp_cuts(keys, 1, rows, 2, cuts, bounds);
+    pp_status status = pp_mdlp_cuts(keys, 1, rows, 2, control, cuts, bounds);
     if (status != PP_OK) return status;
     pp_assign_bins(column, 1, rows, cuts, bounds, results);
     absorb(results, rows, sizeof *results);
@@ -213,7 +213,7 @@ static pp_status run(const scenario *plan, pp_kernel kernel, int threads) {
         pp_dataset_free(dataset);
     }
     if (status == PP_OK)
-        status = discretize(values + 2 * plan->rows, plan->rows < 999 ? plan->rows : 999);
+        status = discretize(values + 2 * plan->rows, plan->rows < 999 ? plan->rows : 999, control);
     REQUIRE(live_blocks == 0 && live_threads == 0);
     return status;
 }

@@ -1,5 +1,6 @@
 """The core's MDLP takes short cuts; the platform's own package, fimdlp, takes none."""
 
+import signal
 from bisect import bisect_right
 
 import numpy as np
@@ -35,6 +36,37 @@ def test_cuts_equal_fimdlps(max_cuts):
         assert mdlp_cuts(values[None], y, max_cuts)[0].tolist() == expected, seed
         found += len(expected)
     assert found > 100
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cuts_that_peel_a_long_column_equal_fimdlps(seed):
+    rng, classes = np.random.default_rng(seed), (2, 2, 3, 5)[seed % 4]
+    streaks = np.arange(rng.integers(120, 250)) % classes
+    y = streaks.repeat(rng.integers(18, 19 + seed // 4 * 6, len(streaks))).astype(np.int32)
+    values = np.arange(len(y), dtype=np.float32)
+    for max_cuts in (None, 4):
+        oracle = FImdlp(n_jobs=1, max_cuts=max_cuts or 0).fit(values[:, None], y)
+        expected = oracle.get_cut_points()[0][1:-1]
+        assert mdlp_cuts(values[None], y, max_cuts)[0].tolist() == expected != []
+
+
+def test_ctrl_c_reaches_the_search():
+    """A signal's handler runs in the core only if the core asks for it."""
+    rows = 4_000_000
+
+    def interrupt(number, frame):
+        if frame.f_code.co_name == "pp_check_signals":
+            raise KeyboardInterrupt
+
+    values, y = np.arange(rows, dtype=np.float32), np.arange(rows, dtype=np.int32) // 30 % 2
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            mdlp_cuts(values[None], y)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 @pytest.mark.parametrize("rows", [40, 5_000])
