@@ -254,7 +254,7 @@ def test_a_copy_outlives_a_model_that_has_been_used(Model, duplicate):
 def test_importing_and_fitting_load_nothing_heavy():
     loaded = run_script("""
         import sys
-        import numpy, pluggy
+        import numpy, pluggy, threadpoolctl
         before = set(sys.modules)
         from platform_plugins import AdaBoost
         AdaBoost().fit([[0, 1]], [0, 1], ["x"], "y", {"x": [], "y": [0, 1]}).graph()
