@@ -162,7 +162,7 @@ pp_status pp_booster_create(const pp_dataset *dataset, const uint8_t *included,
     pp_tally_init(&self->tally, dataset, !settings->random_tests, &self->team, &self->arena);
     pp_reweighter_init(&self->reweighter, &self->tally, included, &self->arena);
     if (settings->loss == PP_LOGISTIC)
-        pp_logistic_init(&self->logistic, dataset, &self->reweighter.weighting,
+        pp_logistic_init(&self->logistic, &self->tally, &self->reweighter.weighting,
                          settings->learning_rate, &self->arena);
     if (!self->arena.failed)
         pp_grower_init(&self->grower, &self->tally, &self->reweighter.root,

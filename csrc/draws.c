@@ -37,21 +37,18 @@ static pp_strip strip_of(const pp_dealer *self, int64_t index) {
 static void bound_strip(void *job, int64_t strip, int worker) {
     (void)worker;
     const pp_dealer *self = job;
-    const pp_tally *tally = self->tally;
-    tally->kernels->bound_strip(strip_of(self, strip), tally->rows, tally->listed,
-                                &self->bounds[strip]);
+    self->kernels->bound_strip(strip_of(self, strip), self->rows, self->group->rows.rows,
+                               &self->bounds[strip]);
 }
 
 static void weigh_strip(void *job, int64_t strip, int worker) {
     (void)worker;
     const pp_dealer *self = job;
-    const pp_tally *tally = self->tally;
-    for (int64_t i = 0; i < tally->request_count; i++) {
-        const pp_request *run = &tally->requests[i];
-        tally->kernels->weigh_strip(strip_of(self, strip), &self->strip_tests[strip],
-                                    tally->rows + run->first, tally->weights + run->first,
-                                    run->rows.rows,
-                                    self->sums + i * self->cells + strip * PP_STRIP);
+    const uint32_t *rows = self->rows;
+    for (int32_t i = 0; i < self->group->run_count; rows += self->group->runs[i++].rows.rows) {
+        self->kernels->weigh_strip(strip_of(self, strip), &self->strip_tests[strip], rows,
+                                   self->weights, self->group->runs[i].rows.rows,
+                                   self->sums + i * self->cells + strip * PP_STRIP);
     }
 }
 
@@ -60,16 +57,16 @@ static node_codes read_cell(const pp_dealer *self, uint32_t cell, int64_t exampl
     uint32_t lane = cell % PP_STRIP;
     return (node_codes){bounds->lowest[lane], bounds->highest[lane],
                         bounds->lowest_less_one[lane] + 1u,
-                        self->data->side_by_side[self->tally->rows[example] * self->stride + cell]};
+                        self->data->side_by_side[self->rows[example] * self->stride + cell]};
 }
 
 /* ---- One feature alone ---- */
 
 static node_codes read_alone(pp_dealer *self, int32_t feature, int64_t example) {
     const uint8_t *column = self->data->features[feature].column;
-    for (int64_t i = 0; i < self->tally->listed; i++) self->codes[i] = column[self->tally->rows[i]];
+    for (int64_t i = 0; i < self->group->rows.rows; i++) self->codes[i] = column[self->rows[i]];
     uint32_t lowest = UINT32_MAX, highest = 0, lowest_less_one = UINT32_MAX;
-    for (int64_t i = 0; i < self->tally->listed; i++) {
+    for (int64_t i = 0; i < self->group->rows.rows; i++) {
         lowest = PP_MIN(lowest, self->codes[i]);
         highest = PP_MAX(highest, self->codes[i]);
         lowest_less_one = PP_MIN(lowest_less_one, self->codes[i] - 1);
@@ -82,14 +79,12 @@ static bool passes(const pp_drawn *test, uint32_t code) {
 }
 
 static void weigh_alone(pp_dealer *self, const pp_drawn *test) {
-    const pp_tally *tally = self->tally;
-    for (int64_t i = 0; i < tally->request_count; i++) {
-        const pp_request *run = &tally->requests[i];
+    for (int64_t i = 0, row = 0; i < self->group->run_count; i++) {
         double total = 0;
-        for (int64_t row = run->first, end = row + run->rows.rows; row < end;) {
+        for (int64_t end = row + self->group->runs[i].rows.rows; row < end;) {
             double sum = 0;
             for (int64_t pause = PP_MIN(row + PP_STRETCH, end); row < pause; row++)
-                sum += tally->weights[row] * passes(test, self->codes[row]);
+                sum += self->weights[self->rows[row]] * passes(test, self->codes[row]);
             total += sum;
         }
         self->sums[i * self->cells + test->cell] = total;
@@ -108,7 +103,7 @@ static node_codes read_order(const pp_dealer *self, const pp_order *order, int64
         lowest = PP_MIN(lowest, feature->commonest), highest = PP_MAX(highest, feature->commonest);
     node_codes codes = {known < order->count ? 0 : lowest, highest, lowest, feature->commonest};
     for (int64_t i = 0; feature->kind == PP_CATEGORY && i < order->count; i++)
-        if (ranked[i].row == self->tally->rows[example]) codes.example = ranked[i].code;
+        if (ranked[i].row == self->rows[example]) codes.example = ranked[i].code;
     return codes;
 }
 
@@ -128,23 +123,23 @@ static pp_drawn draw_test(pp_kind kind, node_codes codes, uint32_t bits) {
 }
 
 void pp_deal(pp_dealer *self, const pp_group *group) {
-    pp_tally *tally = self->tally;
     self->group = group;
     self->count = 0;
-    pp_tally_clear(tally);
-    for (int32_t i = 0; i < group->run_count; i++)
-        pp_tally_add(tally, group->runs[i].rows, (pp_destination){0});
-    pp_tally_gather(tally, self->weights);
-    if (tally->team->interrupted) return;
-    int64_t work = self->strips * tally->listed;
-    pp_team_run(tally->team, bound_strip, self, self->strips, work, PP_MAX_THREADS);
+    self->kernels->list(group->rows.words, group->rows.word_count, self->rows);
+    if (group->rows.rows >= PP_STRETCH && pp_team_interrupted(self->team)) return;
+    int64_t work = self->strips * group->rows.rows;
+    bool at_root = group->depth == 0;
+    self->bounds = self->all_bounds + at_root * self->strips;
+    if (!at_root || !self->knows_root)
+        pp_team_run(self->team, bound_strip, self, self->strips, work, PP_MAX_THREADS);
+    self->knows_root = true;
 
     /* Fisher and Yates's shuffle, as far as it is needed. Constant features do not count. */
     int64_t features = self->data->source.features, turn = 0, count = 0;
     int64_t alone = self->stride, wide = self->cells; /* the next cell of each kind */
     int64_t example =
-        below((uint64_t)tally->listed, (uint32_t)pp_draw(group->key, PP_DRAW_EXAMPLE));
-    for (; turn < features && count < self->wanted && !tally->team->interrupted; turn++) {
+        below((uint64_t)group->rows.rows, (uint32_t)pp_draw(group->key, PP_DRAW_EXAMPLE));
+    for (; turn < features && count < self->wanted && !self->team->interrupted; turn++) {
         uint64_t bits = pp_draw(group->key, (uint64_t)(PP_DRAW_FEATURES + turn));
         int64_t place = turn + below((uint64_t)(features - turn), (uint32_t)(bits >> 32));
         int32_t index = self->deck[place], cell = self->cell_of[index];
@@ -168,7 +163,7 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
             strip->low[cell % PP_STRIP] = (uint8_t)test->low;
             strip->span[cell % PP_STRIP] = (uint8_t)(test->high - test->low);
         } else {
-            if (tally->listed >= PP_STRETCH) pp_team_interrupted(tally->team);
+            if (group->rows.rows >= PP_STRETCH) pp_team_interrupted(self->team);
             if (!varies || !self->weighs) continue;
             test->cell = (int32_t)(order ? wide++ : alone++);
             if (!order) weigh_alone(self, test);
@@ -178,7 +173,7 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
     self->used_cells = pp_round_up(alone, PP_LANES);
     while (turn-- > 0) self->deck[self->dealt[turn]] = self->dealt[turn];
     if (self->weighs)
-        pp_team_run(tally->team, weigh_strip, self, self->strips, 5 * work, PP_MAX_THREADS);
+        pp_team_run(self->team, weigh_strip, self, self->strips, 5 * work, PP_MAX_THREADS);
 }
 
 pp_code_range pp_range_of(pp_dealer *self, const pp_drawn *test) {
@@ -194,7 +189,9 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const
     int64_t features = data->source.features, beside = 0;
     *self = (pp_dealer){
         .data = data,
-        .tally = tally,
+        .kernels = tally->kernels,
+        .team = tally->team,
+        .rows = PP_NEW(arena, data->rows + PP_WORD, uint32_t),
         .orderer = orderer,
         .weights = weights,
         .wanted = pp_tried_features(data, settings),
@@ -217,7 +214,7 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const
     self->strips = pp_pieces(beside, PP_STRIP);
     self->cells = self->stride + pp_round_up(PP_MIN(alone, self->wanted), PP_LANES);
     self->tests = PP_NEW(arena, self->wanted, pp_drawn);
-    self->bounds = PP_NEW(arena, self->strips, pp_strip_bounds);
+    self->all_bounds = PP_NEW(arena, 2 * self->strips, pp_strip_bounds);
     self->strip_tests = PP_NEW(arena, self->strips, pp_strip_tests);
     self->sums = PP_NEW(arena, self->weighs * data->classes * self->cells, double);
     self->codes = PP_NEW(arena, alone ? data->rows : 0, uint32_t);

@@ -29,7 +29,8 @@ typedef struct {
 
 typedef struct {
     const pp_dataset *data;
-    pp_tally *tally;
+    const pp_kernels *kernels;
+    pp_team *team;
     pp_orderer *orderer;
     const double *weights;
     int64_t wanted; /* features */
@@ -39,11 +40,13 @@ typedef struct {
     /* Narrow features are read side by side, a row at a time, unless a node tries few of them. */
     int32_t *cell_of; /* or -1 for a feature that is read alone */
     int64_t stride, strips, cells, used_cells;
-    pp_strip_bounds *bounds;
+    pp_strip_bounds *all_bounds, *bounds; /* the root's are kept, since every tree has the same */
+    bool knows_root;
     pp_strip_tests *strip_tests;
-    uint32_t *codes; /* of the feature being read alone, in the tally's order */
+    uint32_t *codes; /* of the feature being read alone, in the order of `rows` */
 
     const pp_group *group; /* the node in hand */
+    uint32_t *rows;
     pp_drawn *tests;
     int64_t count;
     double *sums; /* for each class present, the weight that each cell's test sends left */
@@ -60,7 +63,7 @@ static inline bool pp_is_randomised(const pp_dataset *data, const pp_settings *s
 
 void pp_dealer_init(pp_dealer *dealer, pp_tally *tally, pp_orderer *orderer, const double *weights,
                     const pp_settings *settings, pp_arena *arena);
-/* Fills `tests` and `sums`. It uses the tally. */
+/* Fills `tests` and `sums`. */
 void pp_deal(pp_dealer *dealer, const pp_group *group);
 /* One of those tests in the form that divides the node. It lasts until the next call. */
 pp_code_range pp_range_of(pp_dealer *dealer, const pp_drawn *test);

@@ -13,22 +13,26 @@ static const double MOST_STEP = 4;
 
 INLINE double given_weight(const double *given, int64_t row) { return given ? given[row] : 1; }
 
+static void list_rows(pp_logistic *self, const pp_group *group) {
+    self->kernels->list(group->rows.words, group->rows.word_count, self->rows);
+}
+
 INLINE void sum_leaf(const pp_logistic *self, const pp_group *group, int32_t classes,
                      const double *given, double *restrict slopes, double *restrict curvatures) {
     for (int32_t c = 0; c < classes; c++) slopes[c] = 0, curvatures[c] = self->mean_weight;
+    const uint32_t *next = self->rows;
     for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
         double own = 0;
-        for (int64_t i = 0; i < run->rows.word_count; i++)
-            for (pp_word word = run->rows.words[i]; word.bits; word.bits &= word.bits - 1) {
-                int64_t row = pp_first_row(word);
-                const double *p = self->probabilities + row * classes;
-                double weight = given_weight(given, row);
-                own += weight;
-                for (int32_t c = 0; c < classes; c++) {
-                    slopes[c] -= weight * p[c];
-                    curvatures[c] += weight * p[c] * (1 - p[c]);
-                }
+        for (const uint32_t *end = next + run->rows.rows; next < end; next++) {
+            int64_t row = *next;
+            const double *p = self->probabilities + row * classes;
+            double weight = given_weight(given, row);
+            own += weight;
+            for (int32_t c = 0; c < classes; c++) {
+                slopes[c] -= weight * p[c];
+                curvatures[c] += weight * p[c] * (1 - p[c]);
             }
+        }
         for (int32_t c = 0; c < classes; c++) slopes[c] += c == run->label ? own : 0;
     }
 }
@@ -36,17 +40,17 @@ INLINE void sum_leaf(const pp_logistic *self, const pp_group *group, int32_t cla
 INLINE void update_rows(const pp_logistic *self, const pp_group *group, int32_t classes,
                         const double *given, int32_t label, double growth) {
     double *restrict weights = self->weighting->weights, *restrict all = self->probabilities;
+    const uint32_t *next = self->rows;
     for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++)
-        for (int64_t i = 0; i < run->rows.word_count; i++)
-            for (pp_word word = run->rows.words[i]; word.bits; word.bits &= word.bits - 1) {
-                int64_t row = pp_first_row(word);
-                double *p = all + row * classes, voted = p[label];
-                double shrink = 1 / (1 + voted * (growth - 1));
-                for (int32_t c = 0; c < classes; c++)
-                    p[c] = PP_MAX(p[c] * shrink, LEAST_PROBABILITY);
-                p[label] = PP_MIN(voted * growth * shrink, 1);
-                weights[row] = PP_MAX(1 - p[run->label], LEAST_DOUBT) * given_weight(given, row);
-            }
+        for (const uint32_t *end = next + run->rows.rows; next < end; next++) {
+            int64_t row = *next;
+            double *p = all + row * classes, voted = p[label];
+            double shrink = 1 / (1 + voted * (growth - 1));
+            double own = p[run->label] * (run->label == label ? growth : 1) * shrink;
+            for (int32_t c = 0; c < classes; c++) p[c] = p[c] * shrink + LEAST_PROBABILITY;
+            p[label] = voted * growth * shrink;
+            weights[row] = (fabs(1 - own) + LEAST_DOUBT) * given_weight(given, row);
+        }
 }
 
 INLINE void step(pp_logistic *self, const pp_group *group, int32_t classes, const double *given,
@@ -69,6 +73,7 @@ INLINE void step(pp_logistic *self, const pp_group *group, int32_t classes, cons
 static void visit_leaf(void *context, const pp_group *group, pp_node *leaf) {
     pp_logistic *self = context;
     double sums[4];
+    list_rows(self, group);
     if (self->data->classes == 2 && !self->data->weights) step(self, group, 2, NULL, sums, leaf);
     else step(self, group, self->data->classes, self->data->weights, self->sums, leaf);
 }
@@ -94,13 +99,17 @@ void pp_logistic_start(pp_logistic *self, const pp_group *root) {
     }
     for (int64_t row = 0; row < pp_row_capacity(data); row++)
         memcpy(self->probabilities + row * data->classes, shares, size);
+    list_rows(self, root);
     update_rows(self, root, data->classes, data->weights, root->runs->label, 1);
 }
 
-void pp_logistic_init(pp_logistic *self, const pp_dataset *data, pp_weighting *weighting,
+void pp_logistic_init(pp_logistic *self, const pp_tally *tally, pp_weighting *weighting,
                       double learning_rate, pp_arena *arena) {
+    const pp_dataset *data = tally->data;
     *self = (pp_logistic){
         .data = data,
+        .kernels = tally->kernels,
+        .rows = PP_NEW(arena, data->rows + PP_WORD, uint32_t),
         .weighting = weighting,
         .learning_rate = learning_rate,
         .probabilities = PP_NEW(arena, pp_row_capacity(data) * data->classes, double),

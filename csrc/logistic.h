@@ -13,14 +13,16 @@
 
 typedef struct {
     const pp_dataset *data;
+    const pp_kernels *kernels;
     pp_weighting *weighting;
     double learning_rate, mean_weight;
     double *probabilities; /* rows x classes */
+    uint32_t *rows;        /* of the leaf in hand */
     double *sums;          /* of a leaf: each class's slope, then each one's curvature */
     double error;          /* of the newest tree, under the weights that it was grown with */
 } pp_logistic;
 
-void pp_logistic_init(pp_logistic *self, const pp_dataset *data, pp_weighting *weighting,
+void pp_logistic_init(pp_logistic *self, const pp_tally *tally, pp_weighting *weighting,
                       double learning_rate, pp_arena *arena);
 /* Sets the root's first weights. */
 void pp_logistic_start(pp_logistic *self, const pp_group *root);

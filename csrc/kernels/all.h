@@ -18,6 +18,7 @@ const pp_kernels KERNELS = {
     .partition = partition,
     .lowest_code = lowest_code,
     .count_rows = count_rows,
+    .list = list,
     .gather = gather,
     .count_panel = count_panel,
     .scan_layers = scan_layers,

@@ -20,14 +20,10 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
 
 #define BIT(byte, i) -((byte) >> (i) & 1)
 #define HALF(byte, i) {BIT(byte, i), BIT(byte, i + 1), BIT(byte, i + 2), BIT(byte, i + 3)}
-#define BYTES_1(first) {HALF(first, 0), HALF(first, 4)}
-#define BYTES_4(first) BYTES_1(first), BYTES_1(first + 1), BYTES_1(first + 2), BYTES_1(first + 3)
-#define BYTES_16(first) BYTES_4(first), BYTES_4(first + 4), BYTES_4(first + 8), BYTES_4(first + 12)
-#define BYTES_64(first)                                                                            \
-    BYTES_16(first), BYTES_16(first + 16), BYTES_16(first + 32), BYTES_16(first + 48)
+#define HALVES(byte) {HALF(byte, 0), HALF(byte, 4)}
 
 INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
-    static const vector_mask masks[][2] = {BYTES_64(0), BYTES_64(64), BYTES_64(128), BYTES_64(192)};
+    static const vector_mask masks[][2] = {EACH_BYTE(HALVES)};
     return sum + (vector)(masks[bits][first_bit / WIDTH] & (vector_mask)addend);
 }
 

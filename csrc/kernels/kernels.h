@@ -190,6 +190,8 @@ typedef struct {
     /* The lowest code from `low` up among the rows, or PP_CODES. */
     int (*lowest_code)(const uint8_t *column, const pp_rows *rows, int low);
     int64_t (*count_rows)(const pp_word *words, int64_t word_count);
+    /* Lists the words' rows, with room needed for PP_WORD more, and returns their count. */
+    int64_t (*list)(const pp_word *words, int64_t word_count, uint32_t *rows_out);
     /* Lists up to PP_GATHER_WORDS words' rows and weights, and returns their total weight. */
     double (*gather)(const pp_word *words, int64_t word_count, const double *weights,
                      uint32_t *rows_out, double *weights_out);
@@ -205,7 +207,7 @@ typedef struct {
 
     void (*bound_strip)(pp_strip strip, const uint32_t *rows, int64_t count,
                         pp_strip_bounds *bounds_out);
-    /* The weight that each of the strip's tests sends left. */
+    /* The weight that each of the strip's tests sends left. `weights` is by row. */
     void (*weigh_strip)(pp_strip strip, const pp_strip_tests *tests, const uint32_t *rows,
                         const double *weights, int64_t count, double *sums_out);
     /* The gains of whole slots of cells, from `first` to before `end`. */

@@ -47,27 +47,49 @@ KERNEL int64_t count_rows(const pp_word *words, int64_t word_count) {
 }
 
 #ifndef HAS_LIST_ROWS
+typedef uint32_t eight_rows __attribute__((vector_size(32), may_alias, aligned(4)));
+
+/* The place of a byte's lowest set bit, and the byte without it. */
+#define LOWEST(byte) __builtin_ctz((byte) | 256)
+#define REST(byte) ((byte) & ((byte) - 1))
+#define FOUR(byte)                                                                                 \
+    LOWEST(byte), LOWEST(REST(byte)), LOWEST(REST(REST(byte))), LOWEST(REST(REST(REST(byte))))
+#define SET_BITS(byte) {FOUR(byte), FOUR(REST(REST(REST(REST(byte)))))}
+
 /* May write past the word's last row: fixed batches spare most of the mispredicted branches. */
 INLINE void list_rows(pp_word word, uint32_t *rows_out) {
-    do {
+    static _Alignas(32) const uint32_t set_bits[][8] = {EACH_BYTE(SET_BITS)};
+    uint32_t first = word.index * PP_WORD;
+    if (__builtin_popcountll(word.bits) <= 5) {
         UNROLLED
-        for (int i = 0; i < 8; i++) {
-            uint64_t never_zero = word.bits | UINT64_C(1) << 63;
-            *rows_out++ = word.index * PP_WORD + (uint32_t)__builtin_ctzll(never_zero);
-            word.bits &= word.bits - 1;
-        }
-    } while (word.bits);
+        for (int i = 0; i < 5; i++, word.bits &= word.bits - 1)
+            rows_out[i] = first + (uint32_t)__builtin_ctzll(word.bits | UINT64_C(1) << 63);
+        return;
+    }
+    eight_rows firsts = (eight_rows){0} + first;
+    UNROLLED
+    for (int i = 0; i < PP_WORD; i += 8, firsts += 8) {
+        uint8_t byte = (uint8_t)(word.bits >> i);
+        *(eight_rows *)rows_out = *(const eight_rows *)set_bits[byte] + firsts;
+        rows_out += __builtin_popcount(byte);
+    }
 }
 #endif
+
+KERNEL int64_t list(const pp_word *words, int64_t word_count, uint32_t *rows_out) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < word_count; i++) {
+        pp_word word = words[i];
+        list_rows(word, rows_out + count);
+        count += __builtin_popcountll(word.bits);
+    }
+    return count;
+}
 
 KERNEL double gather(const pp_word *words, int64_t word_count, const double *weights,
                      uint32_t *rows_out, double *weights_out) {
     uint32_t rows[(PP_GATHER_WORDS + 1) * PP_WORD];
-    int64_t count = 0;
-    for (int64_t i = 0; i < word_count; i++) {
-        list_rows(words[i], rows + count);
-        count += __builtin_popcountll(words[i].bits);
-    }
+    int64_t count = list(words, word_count, rows);
     memcpy(rows_out, rows, (size_t)count * sizeof *rows);
     double even = 0, odd = 0;
     for (int64_t i = 0; i + 1 < count; i += 2) {

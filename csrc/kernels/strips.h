@@ -48,11 +48,12 @@ INLINE void weigh_rows(pp_strip strip, int slots, const pp_strip_tests *shared_t
     vector even[PP_STRIP / WIDTH] = {0}, odd[PP_STRIP / WIDTH] = {0};
     int64_t i = 0;
     for (; slots <= 2 && i + 1 < count; i += 2) {
-        weigh_row(strip.codes + rows[i] * strip.stride, &tests, weights[i], slots, even);
-        weigh_row(strip.codes + rows[i + 1] * strip.stride, &tests, weights[i + 1], slots, odd);
+        weigh_row(strip.codes + rows[i] * strip.stride, &tests, weights[rows[i]], slots, even);
+        weigh_row(strip.codes + rows[i + 1] * strip.stride, &tests, weights[rows[i + 1]], slots,
+                  odd);
     }
     for (; i < count; i++)
-        weigh_row(strip.codes + rows[i] * strip.stride, &tests, weights[i], slots, even);
+        weigh_row(strip.codes + rows[i] * strip.stride, &tests, weights[rows[i]], slots, even);
     UNROLLED
     for (int part = 0; part < slots * PARTS; part++) sums_inout[part] += even[part] + odd[part];
 }
@@ -61,7 +62,7 @@ KERNEL void weigh_strip(pp_strip strip, const pp_strip_tests *tests, const uint3
                         const double *weights, int64_t count, double *sums_out) {
     vector *sums = (vector *)sums_out;
     clear_slots((slot *)sums, strip.slots);
-    for (int64_t stretch; count > 0; rows += stretch, weights += stretch, count -= stretch) {
+    for (int64_t stretch; count > 0; rows += stretch, count -= stretch) {
         stretch = PP_MIN(count, PP_STRETCH);
         if (strip.slots == 1) weigh_rows(strip, 1, tests, rows, weights, stretch, sums);
         else if (strip.slots == 2) weigh_rows(strip, 2, tests, rows, weights, stretch, sums);

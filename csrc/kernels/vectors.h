@@ -6,6 +6,16 @@
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* The entries of a table with one for each value of a byte. */
+#define EACH_OF_4(entry, i) entry(i), entry(i + 1), entry(i + 2), entry(i + 3)
+#define EACH_OF_16(entry, i)                                                                       \
+    EACH_OF_4(entry, i), EACH_OF_4(entry, i + 4), EACH_OF_4(entry, i + 8), EACH_OF_4(entry, i + 12)
+#define EACH_OF_64(entry, i)                                                                       \
+    EACH_OF_16(entry, i), EACH_OF_16(entry, i + 16), EACH_OF_16(entry, i + 32),                    \
+        EACH_OF_16(entry, i + 48)
+#define EACH_BYTE(entry)                                                                           \
+    EACH_OF_64(entry, 0), EACH_OF_64(entry, 64), EACH_OF_64(entry, 128), EACH_OF_64(entry, 192)
+
 /* Vectors per slot. */
 #define PARTS (PP_LANES / WIDTH)
 

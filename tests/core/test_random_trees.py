@@ -47,7 +47,7 @@ def test_the_logistic_loss(seed):
     given, truth = given * len(y), np.eye(problem.class_count)[y]
     p = np.tile(given @ truth / len(y), (len(y), 1))
     for number in range(6):
-        doubts = given * np.maximum(1 - p[truth == 1], 1e-12)
+        doubts = given * (1 - p[truth == 1] + 1e-12)
         dealer = draws.dealer(number, low, high)
         tree = plain.grow(low, high, problem.categorical, truth * doubts[:, None], 3, dealer=dealer)
         member = forest.member(number)

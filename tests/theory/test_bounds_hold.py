@@ -32,7 +32,7 @@ def test_every_round_of_random_problems():
 @pytest.mark.parametrize("draws", [{"splitter": "random"}, {"max_features": 1}])
 def test_every_round_of_randomised_trees(draws):
     perfect = useless = 0
-    for seed in range(80):
+    for seed in range(0, 600, 5):
         trace = assert_follows_the_definitions(random_run(seed, random_state=seed, **draws))
         perfect += (trace.error[:-1] == 0).any()
         useless += (trace.alpha[:-1] == 0).any()
