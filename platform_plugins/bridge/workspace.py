@@ -51,7 +51,10 @@ class Outline:
 
     def likeness(self, X: Numbers, y: Labels, discretized: bool) -> tuple[int, int]:
         """How many of the first rows it holds, and on how many features they were compared."""
-        X, y, rows = self.truncated(X[:, :_ROWS_COMPARED]), y[:_ROWS_COMPARED], self.rows
+        X, y, rows = X[:, :_ROWS_COMPARED].astype(np.float32), y[:_ROWS_COMPARED], self.rows
+        for position in self.categories:
+            column = np.trunc(X[position])
+            X[position] = np.searchsorted(self.states(position, column), column)
         if discretized:
             X, rows = X[list(self.categories)], self.discretized_rows
         hashes = _hashed(X, y)

@@ -86,6 +86,12 @@ def test_data_sets_with_one_header_are_told_apart_by_their_rows(tmp_path):
     assert hosted_fit(Centroids(), [[0.5, 1.5], [0, 1]], [0, 1]).states["colour"] == [0, 1, 2]
 
 
+def test_large_codes_do_not_hide_a_data_sets_rows(tmp_path):
+    rows = [(-7, "red", "a"), (900, "blue", "b")]
+    write_workspace(tmp_path, {"first": ("[0]", [rows[0], ROWS[1]]), "second": ("none", rows)})
+    assert hosted_fit(Centroids(), [[-7, 900], [0, 1]], [0, 1]).states["size"] == [-7, 900]
+
+
 def test_one_table_listed_with_two_sets_of_kinds_is_not_guessed_at(tmp_path):
     write_workspace(tmp_path, {"first": ("all", ROWS), "second": ("[0]", ROWS)})
     with pytest.raises(InputError, match=r"'first' and 'second' .* -d NAME"):
