@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from benchmarks import against_peers, breadth, scaling, tradeoff
+from benchmarks import against_peers, breadth, prediction, scaling, tradeoff
 from benchmarks.timing import Targets
 from platform_plugins.core.native import supported_kernels
 
@@ -15,6 +15,9 @@ _SECTIONS = {
         against_peers.boosting,
         against_peers.trees,
         against_peers.mdlp,
+        prediction.prediction,
+        prediction.blends,
+        prediction.shapley,
         tradeoff.tradeoff,
         scaling.threads,
         scaling.growth,

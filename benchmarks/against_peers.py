@@ -1,17 +1,15 @@
-"""Fitting, predicting and discretizing beside the peers."""
+"""Fitting and discretizing beside the peers."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from fimdlp.mdlp import FImdlp
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import workloads
 from benchmarks.contenders import BOOSTERS, ROUNDS, ours, scikit_learn
 from benchmarks.timing import Table, Targets, duration, seconds
-from benchmarks.workloads import Workload
 from platform_plugins import DecisionTree
 
 _LARGE = 5_000
@@ -22,7 +20,6 @@ _FIT_TARGETS = {
     "numeric": {1: (40, 100, 2), 6: (15, 30, 2)},
 }
 _EXACT_TARGETS = {1: 8, 6: 4}
-_PREDICT_TARGETS = {1: 3, 3: 2}
 _TREE_TARGETS = {"categorical": 10, "numeric": 3}
 
 
@@ -35,47 +32,14 @@ def _timed_fit(fit: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return elapsed * ROUNDS / len(members), model
 
 
-def _fastest_prediction(peers: dict[str, Any], samples: Any) -> tuple[float, str]:
-    """Each peer gets its quickest method, and the memory order that suits it."""
-    methods = {
-        "scikit-learn": peers["scikit-learn"].predict_proba,
-        "LightGBM": partial(peers["LightGBM"].booster_.predict, num_threads=1),
-        "XGBoost": peers["XGBoost"].get_booster().inplace_predict,
-        "CatBoost": partial(peers["CatBoost"].predict_proba, thread_count=1),
-    }
-    orders = samples, np.asfortranarray(samples)
-    return min(
-        (seconds(partial(method, X)), name) for name, method in methods.items() for X in orders
-    )
-
-
-def _prediction_row(
-    data: Workload, depth: int, model: Any, peers: dict[str, Any], targets: Targets
-) -> list[object]:
-    cells: list[object] = [data, depth]
-    for rows, path, target in [
-        (data.rows, f"predict_proba, depth {depth}", _PREDICT_TARGETS[depth]),
-        (1, "predict_proba, one row", 3),
-    ]:
-        if 1 < rows < _LARGE:
-            cells += ["", ""]
-            continue
-        own = seconds(partial(model.predict_proba, np.ascontiguousarray(data.X[:, :rows])))
-        best, name = _fastest_prediction(peers, data.samples[:rows])
-        ratio = targets.add(f"{path}, against the fastest peer", best / own, target)
-        cells += [duration(own), f"{ratio} {name}"]
-    return cells
-
-
 def boosting(targets: Targets) -> None:
-    predictions = []
     for kind, sets in [("categorical", workloads.categorical), ("numeric", workloads.numeric)]:
         headings = ["Workload", "Depth", "Ours", "scikit-learn", "Fastest booster"]
         exact = ["`max_bins=None`, scikit-learn"] * (kind == "numeric")
         table = Table(f"fit, {kind}", headings + exact)
         for data in sets():
             for depth, (each, mean, lead) in _FIT_TARGETS[kind].items():
-                own, model = _timed_fit(partial(ours, data, depth), repeats=3)
+                own, _ = _timed_fit(partial(ours, data, depth), repeats=3)
                 fits = {"scikit-learn": scikit_learn, **BOOSTERS}
                 peers = {name: _timed_fit(partial(fit, data, depth)) for name, fit in fits.items()}
                 reference = peers["scikit-learn"][0]
@@ -91,13 +55,6 @@ def boosting(targets: Targets) -> None:
                     path += ", `max_bins=None`, against scikit-learn"
                     cells.append(targets.add(path, reference / unbinned, _EXACT_TARGETS[depth]))
                 table.row([data, depth, *cells])
-                if depth in _PREDICT_TARGETS:
-                    fitted = {name: peer for name, (_, peer) in peers.items()}
-                    predictions.append(_prediction_row(data, depth, model, fitted, targets))
-    headings = ["Workload", "Depth", "All rows", "Fastest peer", "One row", "Fastest peer"]
-    table = Table("predict_proba", headings)
-    for cells in predictions:
-        table.row(cells)
 
 
 def trees(targets: Targets) -> None:

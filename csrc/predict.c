@@ -4,7 +4,7 @@
 
 #include "voter.h"
 
-enum { WALK_CELLS = 1 << 19 };
+enum { WALK_CELLS = 1 << 19, PIECE_BYTES = 1 << 15 };
 
 typedef struct {
     double *votes;                          /* classes x stride */
@@ -34,7 +34,8 @@ static void probe_columns(const prediction *self, int64_t first, int64_t rows,
     memset(probed, 0, (size_t)(rows < PP_BLOCK ? 1 + circuit->probe_count : 1) * sizeof *probed);
     /* Where a row's features lie together, a piece of rows stays in the cache for all columns. */
     const pp_matrix *X = self->X;
-    int piece = llabs(X->row_stride) > llabs(X->feature_stride) ? PP_WORD : PP_BLOCK;
+    int piece = PP_BLOCK;
+    while (piece > PP_WORD && piece * llabs(X->row_stride) > PIECE_BYTES) piece /= 2;
     for (int start = 0; start < rows; start += piece)
         for (int64_t column = 0, probe = 0; column < voter->column_count; column++) {
             const pp_ranking *ranking = &circuit->rankings[column];
@@ -117,8 +118,13 @@ static void run_walks(const prediction *self, const workspace *space, int64_t fi
     }
 }
 
-static void transpose(const double *from, int64_t from_stride, int64_t height, int64_t width,
-                      double *to, int64_t to_stride) {
+static void transpose(const double *restrict from, int64_t from_stride, int64_t height,
+                      int64_t width, double *restrict to, int64_t to_stride) {
+    if (height == 2 && to_stride == 2) { /* the commonest case, which the compiler vectorises */
+        for (int64_t j = 0; j < width; j++)
+            to[2 * j] = from[j], to[2 * j + 1] = from[from_stride + j];
+        return;
+    }
     for (int64_t left = 0; left < width; left += 64)
         for (int64_t i = 0; i < height; i++)
             for (int64_t j = left; j < PP_MIN(left + 64, width); j++)

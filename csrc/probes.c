@@ -54,17 +54,18 @@ static int32_t list_cuts(pp_prober *self, pp_keyed *tests, int64_t count, bool c
 }
 
 static void store_cuts(pp_prober *self, pp_ranking *ranking) {
-    int32_t count = ranking->cut_count, levels = 32 - __builtin_clz((unsigned)count);
+    int32_t count = ranking->cut_count, levels = 32 - __builtin_clz((unsigned)count + 1);
     if (count <= PP_FEW_CUTS) {
         double *cuts = PP_NEW(self->arena, count, double);
         if (cuts) ranking->cuts = memcpy(cuts, self->cuts, (size_t)count * sizeof *cuts);
         return;
     }
     uint64_t *heap = PP_NEW(self->arena, 1 << levels, uint64_t);
-    /* In ascending order, each trailing zero of a key's place lifts it by one level. */
+    /* In ascending order, each trailing zero of a key's place lifts it by one level. At least
+     * one spare key pads the end, so NaN alone gets the highest rank. */
     for (int32_t place = 1; heap && place < 1 << levels; place++)
         heap[((1 << levels) + place) >> (__builtin_ctz((unsigned)place) + 1)] =
-            place <= count ? pp_key_of(self->cuts[place - 1]) : PP_NAN_KEY;
+            place <= count ? pp_key_of(self->cuts[place - 1]) : PP_NAN_KEY - 1;
     ranking->heap = heap;
     ranking->levels = levels;
     ranking->low_bits = (levels + 1) / 2;

@@ -19,12 +19,13 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
 }
 
 #define BIT(byte, i) -((byte) >> (i) & 1)
-#define HALF(byte, i) {BIT(byte, i), BIT(byte, i + 1), BIT(byte, i + 2), BIT(byte, i + 3)}
-#define HALVES(byte) {HALF(byte, 0), HALF(byte, 4)}
+#define LOW_HALF(byte) {BIT(byte, 0), BIT(byte, 1), BIT(byte, 2), BIT(byte, 3)}
+#define HIGH_HALF(byte) LOW_HALF((byte) >> WIDTH)
 
+/* Looking a byte's masks up is twice as fast as spreading its bits. */
 INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
-    static const vector_mask masks[][2] = {EACH_BYTE(HALVES)};
-    return sum + (vector)(masks[bits][first_bit / WIDTH] & (vector_mask)addend);
+    static const vector_mask low[] = {EACH_BYTE(LOW_HALF)}, high[] = {EACH_BYTE(HIGH_HALF)};
+    return sum + (vector)((first_bit ? high : low)[bits] & (vector_mask)addend);
 }
 
 INLINE uint32_t within(const uint8_t *codes, __m256i low, __m256i span) {

@@ -7,48 +7,58 @@ enum { MASK_PARTS = PP_BLOCK_WORDS / WIDTH };
 
 #define PART(mask, part) ((mask_part *)&(mask))[part]
 
-INLINE void count_cuts_below(const pp_ranking *ranking, const double *values, int64_t *ranks) {
-    for (int first = 0; first < PP_WORD; first += 4 * WIDTH) {
+/* 2n + (a < b). Compilers miss that x86 needs only two instructions for it. */
+INLINE uint64_t twice_plus_less(uint64_t n, uint64_t a, uint64_t b) {
+#ifdef __x86_64__
+    __asm__("cmp %2, %1; adc %0, %0" : "+r"(n) : "r"(a), "rm"(b) : "cc");
+    return n;
+#else
+    return 2 * n + (a < b);
+#endif
+}
+
+/* These two give the digits of a word of rows. */
+INLINE void count_cuts_below(const pp_ranking *ranking, const double *values,
+                             uint8_t *restrict high) {
+    int64_t ranks[PP_WORD];
+    for (int first = 0; first < PP_WORD; first += 8 * WIDTH) {
         const vector *x = (const vector *)(values + first);
-        vector_mask below[4] = {{0}};
+        vector_mask below[8];
+        UNROLLED
+        for (int i = 0; i < 8; i++) below[i] = (x[i] != x[i]) & PP_BYTE_MISSING;
         for (int32_t cut = 0; cut < ranking->cut_count; cut++) {
             UNROLLED
-            for (int i = 0; i < 4; i++) below[i] -= x[i] > splat(ranking->cuts[cut]);
-        }
-        memcpy(ranks + first, below, sizeof below);
-    }
-}
-
-/* With whole numbers for keys, a step down the heap is one comparison and one add-with-carry. */
-INLINE void search_heap(const pp_ranking *ranking, const double *values, int64_t *ranks) {
-    uint64_t keys[PP_WORD];
-    for (int row = 0; row < PP_WORD; row++) keys[row] = pp_key_of(values[row]);
-    const uint64_t *heap = ranking->heap;
-    for (int first = 0; first < PP_WORD; first += 4) {
-        uint64_t at[4] = {1, 1, 1, 1};
-        for (int32_t level = ranking->levels; level > 0; level--) {
-            UNROLLED
-            for (int i = 0; i < 4; i++) at[i] += at[i] + (heap[at[i]] < keys[first + i]);
+            for (int i = 0; i < 8; i++) below[i] -= x[i] > splat(ranking->cuts[cut]);
         }
         UNROLLED
-        for (int i = 0; i < 4; i++) ranks[first + i] = (int64_t)at[i];
+        for (int i = 0; i < 8; i++) memcpy(ranks + first + i * WIDTH, &below[i], sizeof below[i]);
     }
+    for (int row = 0; row < PP_WORD; row++) high[row] = (uint8_t)ranks[row];
 }
 
-/* For a word of rows. */
-INLINE void find_digits(const pp_ranking *ranking, const double *values, uint8_t *restrict high,
+/* Several searches descend together, since each step waits for a load. */
+INLINE void search_heap(const pp_ranking *ranking, const double *values, uint8_t *restrict high,
                         uint8_t *restrict low) {
-    int64_t ranks[PP_WORD];
-    if (ranking->heap) search_heap(ranking, values, ranks);
-    else count_cuts_below(ranking, values, ranks);
+    uint64_t keys[PP_WORD];
+    uint16_t ranks[PP_WORD];
+    for (int row = 0; row < PP_WORD; row++) keys[row] = pp_key_of(values[row]);
+    const uint64_t *heap = ranking->heap;
+    for (int first = 0; first < PP_WORD; first += 8) {
+        uint64_t at[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+        for (int32_t level = ranking->levels; level > 0; level--) {
+            UNROLLED
+            for (int i = 0; i < 8; i++)
+                at[i] = twice_plus_less(at[i], heap[at[i]], keys[first + i]);
+        }
+        UNROLLED
+        for (int i = 0; i < 8; i++) ranks[first + i] = (uint16_t)at[i];
+    }
     int bits = ranking->low_bits & 15;
-    int64_t kept = ranking->heap ? (1 << ranking->levels) - 1 : -1;
-    uint16_t narrow[PP_WORD];
-    for (int row = 0; row < PP_WORD; row++)
-        narrow[row] = (uint16_t)(isnan(values[row]) ? PP_BYTE_MISSING << bits : ranks[row] & kept);
+    uint16_t kept = (uint16_t)((1 << ranking->levels) - 1);
     for (int row = 0; row < PP_WORD; row++) {
-        high[row] = (uint8_t)(narrow[row] >> bits);
-        low[row] = (uint8_t)(narrow[row] & ((1 << bits) - 1));
+        uint16_t rank = ranks[row] & kept;
+        high[row] = (uint8_t)(rank == kept ? PP_BYTE_MISSING : rank >> bits);
+        low[row] = (uint8_t)(rank & ((1 << bits) - 1));
     }
 }
 
@@ -60,8 +70,9 @@ KERNEL void probe_column(const pp_matrix *X, int64_t feature, int64_t first_row,
     uint8_t *high = digits[PP_HIGH_DIGIT], *low = digits[PP_LOW_DIGIT];
     int64_t words = pp_pieces(rows, PP_WORD);
     size_t padding = (size_t)(words * PP_WORD - rows);
-    bool packed = X->row_stride > 0 && X->row_stride <= (int64_t)sizeof(double);
-    if (ranking->cut_count == 0 && packed) {
+    /* Scattered floats become bytes faster if they are first brought together. */
+    bool scattered_floats = X->type >= PP_FLOAT32 && X->row_stride > (int64_t)sizeof(double);
+    if (ranking->cut_count == 0 && X->row_stride != 0 && !scattered_floats) {
         to_bytes(X->type, X->data + feature * X->feature_stride + first_row * X->row_stride,
                  X->row_stride, rows, high);
         memset(high + rows, 0, padding);
@@ -69,7 +80,8 @@ KERNEL void probe_column(const pp_matrix *X, int64_t feature, int64_t first_row,
         read_values(X, feature, first_row, rows, values);
         memset(values + rows, 0, padding * sizeof *values);
         for (int64_t row = 0; row < rows; row += PP_WORD)
-            if (ranking->cut_count) find_digits(ranking, values + row, high + row, low + row);
+            if (ranking->heap) search_heap(ranking, values + row, high + row, low + row);
+            else if (ranking->cuts) count_cuts_below(ranking, values + row, high + row);
             else to_bytes(PP_FLOAT64, (char *)(values + row), sizeof *values, PP_WORD, high + row);
     }
     for (int32_t i = 0, count = ranking->probes; i < count; i++) {
@@ -119,6 +131,7 @@ KERNEL void vote_by_class(const pp_ballot *ballots, const pp_block_mask *voters,
         vector sums[8];
         UNROLLED
         for (int i = 0; i < 8; i++) sums[i] = cells[i];
+#pragma GCC unroll 2
         for (int64_t ballot = 0; ballot < count; ballot++) {
             const uint8_t *bits = (const uint8_t *)voters[ballot].words + first / 8;
             vector amount = splat(ballots[ballot].amount);
@@ -198,7 +211,7 @@ KERNEL void walk_trees(const pp_step *steps, const int32_t *roots, const double 
 }
 
 /* Shares within PP_TIE of a row's largest all become their mean. */
-KERNEL void share_out(double *votes, int32_t classes, int64_t stride, double total) {
+INLINE void share_among(double *votes, int32_t classes, int64_t stride, double total) {
     int64_t step = stride / WIDTH;
     for (vector *rows = (vector *)votes, *end = rows + step; rows < end; rows++) {
         vector largest = splat(0), tied_sum = splat(0), tied = splat(0);
@@ -208,8 +221,18 @@ KERNEL void share_out(double *votes, int32_t classes, int64_t stride, double tot
             tied_sum = add_if_at_most(tied_sum, rows[c * step], cutoff, rows[c * step]);
             tied = add_if_at_most(tied, splat(1), cutoff, rows[c * step]);
         }
+        vector_mask several = tied > 1;
+        int64_t any = 0;
+        UNROLLED
+        for (int lane = 0; lane < WIDTH; lane++) any |= several[lane];
+        if (!any) continue;
         vector mean = tied_sum / tied;
         for (int32_t c = 0; c < classes; c++)
             rows[c * step] = choose(rows[c * step] >= cutoff, mean, rows[c * step]);
     }
+}
+
+KERNEL void share_out(double *votes, int32_t classes, int64_t stride, double total) {
+    if (classes == 2) share_among(votes, 2, stride, total); /* so that the loops are unrolled */
+    else share_among(votes, classes, stride, total);
 }

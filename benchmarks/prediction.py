@@ -1,0 +1,100 @@
+"""Predicting and explaining beside the peers."""
+
+import pickle
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from xgboost import DMatrix
+
+from benchmarks import workloads
+from benchmarks.contenders import BOOSTERS, ours, xgboost
+from benchmarks.timing import Table, Targets, duration, seconds, times
+from benchmarks.workloads import Workload
+from platform_plugins.sklearn import AdaBoostAutoClassifier
+
+_MANY_ROWS = 2_000
+_MOST_TRAINING_ROWS = 30_000
+_EXPLAINED_ROWS = 2_000
+
+# By kind of data and depth: the least ratio to the fastest peer.
+_TARGETS = {"categorical": {1: 6, 3: 4, 6: 2, 8: 1}, "numeric": {1: 3, 3: 2, 6: 1.2, 8: 0.6}}
+
+
+def _first_rows(data: Workload, rows: int) -> Workload:
+    return Workload(data.name, np.ascontiguousarray(data.X[:, :rows]), data.y[:rows])
+
+
+def _fastest(peers: dict[str, Any], samples: Any) -> tuple[float, str]:
+    """Each peer gets its quickest method, and the memory order that suits it."""
+    methods = {
+        "LightGBM": partial(peers["LightGBM"].booster_.predict, num_threads=1),
+        "XGBoost": peers["XGBoost"].get_booster().inplace_predict,
+        "CatBoost": partial(peers["CatBoost"].predict_proba, thread_count=1),
+    }
+    orders = samples, np.asfortranarray(samples)
+    return min(
+        (seconds(partial(method, X)), name) for name, method in methods.items() for X in orders
+    )
+
+
+def prediction(targets: Targets) -> None:
+    headings = ["Workload", "Depth", "All rows", "Fastest peer", "One row", "Fastest peer"]
+    for kind, sets in [("categorical", workloads.categorical), ("numeric", workloads.numeric)]:
+        table = Table(f"predict_proba, {kind}", headings)
+        for data in (data for data in sets() if data.rows >= _MANY_ROWS):
+            training = _first_rows(data, _MOST_TRAINING_ROWS)
+            for depth, target in _TARGETS[kind].items():
+                model, cells = ours(training, depth), [data, depth]
+                peers = {name: fit(training, depth) for name, fit in BOOSTERS.items()}
+                for rows, path, least in [
+                    (data, f"{kind}, depth {depth}", target),
+                    (_first_rows(data, 1), "one row", 3),
+                ]:
+                    own = seconds(partial(model.predict_proba, rows.X))
+                    best, name = _fastest(peers, rows.samples)
+                    path = f"predict_proba, {path}, against the fastest peer"
+                    cells += [duration(own), f"{targets.add(path, best / own, least)} {name}"]
+                table.row(cells)
+
+
+def _first_call(fresh: Callable[[], Any], samples: Any) -> float:
+    """The least of three, each on a model that has not predicted yet."""
+    elapsed = []
+    for _ in range(3):
+        model, start = fresh(), time.perf_counter()
+        model.predict_proba(samples)
+        elapsed.append(time.perf_counter() - start)
+    return min(elapsed)
+
+
+def blends(targets: Targets) -> None:
+    headings = ["Workload", "Trees", "Nodes", "Rows", "First call", "Forest", "Later", "Forest"]
+    table = Table("AdaBoostAuto's predict_proba, beside a default random forest", headings)
+    for data in [*workloads.real(), workloads.generated(3_000, 20, 2)]:
+        models = AdaBoostAutoClassifier(n_jobs=1), RandomForestClassifier(random_state=0)
+        saved = [pickle.dumps(model.fit(data.samples, data.y)) for model in models]
+        forest = models[0]._fitted().forest
+        for rows in (1, 30, 1_000, 30_000):
+            samples = data.samples[np.random.default_rng(0).integers(data.rows, size=rows)]
+            first, peers_first = (_first_call(partial(pickle.loads, s), samples) for s in saved)
+            own, peer = (seconds(partial(model.predict_proba, samples)) for model in models)
+            path = "AdaBoostAuto's predict_proba, first call, against a random forest"
+            cells = duration(first), targets.add(path, peers_first / first, 1)
+            sizes = (f"{count:,}" for count in (len(forest.trees), len(forest.nodes), rows))
+            table.row([data, *sizes, *cells, duration(own), times(peer / own)])
+
+
+def shapley(targets: Targets) -> None:
+    table = Table("shap_values", ["Workload", "Depth", "Rows", "Ours", "XGBoost's pred_contribs"])
+    for data in (data for data in workloads.numeric() if data.y.max() == 1):
+        rows = _first_rows(data, _EXPLAINED_ROWS)
+        for depth in (3, 6):
+            booster, matrix = xgboost(data, depth).get_booster(), DMatrix(rows.samples, nthread=1)
+            own = seconds(partial(ours(data, depth).shap_values, rows.X))
+            peer = seconds(partial(booster.predict, matrix, pred_contribs=True))
+            ratio = targets.add(f"shap_values, depth {depth}, against XGBoost", peer / own, 15)
+            table.row([data, depth, f"{rows.rows:,}", duration(own), ratio])
