@@ -10,19 +10,18 @@ typedef struct {
     int64_t fork_count, ballot_count, leaf_count;
     int32_t *fork_of;     /* by node of the forest; -1 for one that needs no fork */
     int32_t *last_ballot; /* by class */
-    int32_t *alike;       /* by node of a tree: a leaf that votes as all below it do, or -1 */
+    int32_t *alike;       /* by node of a tree */
     int32_t *node_of;     /* by mask of a tree */
     pp_keyed *order, *spare;
 } builder;
 
-static void find_alike(const pp_node *nodes, int64_t count, int32_t *alike) {
+void pp_find_alike(const pp_node *nodes, int64_t count, int32_t *alike) {
     for (int32_t i = (int32_t)count - 1; i >= 0; i--) {
         alike[i] = i;
         if (nodes[i].test == PP_LEAF) continue;
         assert(nodes[i].first > i && nodes[i].first + 1 < count);
         int32_t left = alike[nodes[i].first], right = alike[nodes[i].first + 1];
-        bool same = left >= 0 && right >= 0 && nodes[left].label == nodes[right].label &&
-                    nodes[left].value == nodes[right].value;
+        bool same = left >= 0 && right >= 0 && pp_vote_alike(&nodes[left], &nodes[right]);
         alike[i] = same ? left : -1;
     }
 }
@@ -44,7 +43,7 @@ static int64_t ballot_of(builder *self, pp_ballot ballot, int64_t first_of_tree)
 static void wire_tree(builder *self, int64_t tree, int64_t root) {
     pp_circuit *circuit = self->circuit;
     const pp_node *nodes = self->forest->nodes + root;
-    find_alike(nodes, self->forest->trees[tree].nodes, self->alike);
+    pp_find_alike(nodes, self->forest->trees[tree].nodes, self->alike);
     int64_t first_ballot = self->ballot_count, leaves = 0;
     int32_t masks = 1;
     self->node_of[0] = 0;

@@ -35,6 +35,9 @@ typedef struct {
     int64_t block_work;               /* in cycles, roughly; 0 if there is no circuit */
 } pp_circuit;
 
+/* For each of a tree's nodes: a leaf that casts the same ballot as all those below it, or -1. */
+void pp_find_alike(const pp_node *nodes, int64_t count, int32_t *alike_out);
+
 /* `column_of` numbers the features that the forest tests. A column with too many cuts for two
  * digits leaves no circuit. So does a failed allocation, which one of the arenas then shows. */
 void pp_build_circuit(const pp_forest *forest, int32_t classes, const int32_t *column_of,

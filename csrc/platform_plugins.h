@@ -159,6 +159,19 @@ pp_status pp_find_leaves(const pp_voter *voter, const pp_matrix *X, const pp_con
 void pp_leaf_shares(const pp_forest *tree, const int32_t *leaves, int64_t rows, int32_t classes,
                     double pseudo_weight, double *shares_out);
 
+/* What Shapley values share out, and among whom. */
+typedef struct {
+    const int32_t *player_of; /* by feature of X; several may be one player */
+    int32_t players;
+    int lone_tree; /* then a leaf pays what pp_leaf_shares gives, and otherwise its vote */
+    double pseudo_weight;
+} pp_game;
+
+/* Rows x (players + 1) x classes; the last player is the mean payoff over the training rows.
+ * The voter is this forest's, whose nodes must have their `rows`. */
+pp_status pp_shap_values(const pp_voter *voter, const pp_forest *forest, const pp_matrix *X,
+                         const pp_game *game, const pp_control *control, double *values_out);
+
 /* ---- Preparing experiments ---- */
 
 /* A twister is the state of a std::mt19937: its 624 words, then the position of the next. */

@@ -1,5 +1,6 @@
 /* The table of one instruction set, compiled after its primitives. */
 #include "counting.h"
+#include "crediting.h"
 #include "gains.h"
 #include "reading.h"
 #include "row_sets.h"
@@ -36,4 +37,6 @@ const pp_kernels KERNELS = {
     .walk_rows = walk_rows,
     .walk_trees = walk_trees,
     .share_out = share_out,
+    .rows_inside = rows_inside,
+    .credit_leaf = credit_leaf,
 };

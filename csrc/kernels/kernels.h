@@ -5,6 +5,7 @@
 #define PP_KERNELS_H
 
 #include "dataset.h"
+#include "quadrature.h"
 
 /* ---- Reading ---- */
 
@@ -165,8 +166,27 @@ static inline pp_ballot pp_ballot_of(const pp_tree *tree, const pp_node *leaf) {
     return (pp_ballot){tree->alpha * leaf->value, leaf->label};
 }
 
+static inline bool pp_vote_alike(const pp_node *leaf, const pp_node *other) {
+    return leaf->label == other->label && leaf->value == other->value;
+}
+
 /* The most ballots that one byte can tell from each other and from none. */
 #define PP_MOST_BALLOTS (PP_CODES - 1)
+
+/* ---- Shapley values, which shap.c explains ---- */
+
+/* What a path asks of one feature: which of a word's rows meet it, and what share of training's. */
+typedef struct {
+    uint64_t rows;
+    double share;
+    int32_t column;
+} pp_condition;
+
+typedef struct {
+    double *sums;    /* columns x classes x rows */
+    double *scratch; /* a word of values for each condition */
+    int32_t classes, rows;
+} pp_ledger;
 
 typedef struct {
     void (*read_values)(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
@@ -242,6 +262,12 @@ typedef struct {
                        int64_t stride, int64_t trees, int32_t *leaves_out);
     /* Votes are classes x stride, and become shares. */
     void (*share_out)(double *votes_inout, int32_t classes, int64_t stride, double total);
+
+    /* Which of a word's values lie in the interval. */
+    uint64_t (*rows_inside)(pp_interval interval, const double *values);
+    /* Shares out a leaf's payoffs among the conditions on the way to it. */
+    void (*credit_leaf)(const pp_condition *path, int64_t length, pp_quadrature rule,
+                        const pp_ballot *payoffs, int64_t payoff_count, const pp_ledger *ledger);
 } pp_kernels;
 
 extern const pp_kernels pp_portable_kernels, pp_avx2_kernels, pp_avx512_kernels;

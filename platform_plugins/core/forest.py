@@ -134,13 +134,13 @@ class Forest:
 
     def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
         """Samples x classes: each class's share of the votes."""
-        return self._vote_shares(X, n_jobs, self._opening_votes(X), self._total)
+        return self._vote_shares(X, n_jobs, self._opening_votes(X), self.total)
 
     def classes(self, X: Numbers, n_jobs: int | None = None) -> Labels:
         """The first maximum of `probabilities`, without making them."""
         labels = np.full(X.shape[1], self.trained.argmax(), np.int32)
-        if self._total > 0:
-            self._vote(X, n_jobs, self._total, votes=self._opening_votes(X), labels=labels)
+        if self.total > 0:
+            self._vote(X, n_jobs, self.total, votes=self._opening_votes(X), labels=labels)
         return labels
 
     def votes(self, X: Numbers, n_jobs: int | None = None, add_to: Floats | None = None) -> Floats:
@@ -180,7 +180,7 @@ class Forest:
         leaves = np.empty((len(self.trees), X.shape[1]), np.int32)
         matrix, control = self._prepare(X, n_jobs)
         control.check(
-            lib.pp_find_leaves(self._voter(False), matrix.struct, control.struct, pointer(leaves))
+            lib.pp_find_leaves(self.voter(False), matrix.struct, control.struct, pointer(leaves))
         )
         return leaves
 
@@ -211,7 +211,8 @@ class Forest:
         return np.concatenate([[0], np.cumsum(self.trees["shares"])])
 
     @cached_property
-    def _total(self) -> float:
+    def total(self) -> float:
+        """What votes are divided by to give shares."""
         return float(self._totals()[-1])
 
     def _totals(self) -> Floats:
@@ -223,7 +224,7 @@ class Forest:
         return None if self.head_start is None else np.tile(self.head_start, (X.shape[1], 1))
 
     @cached_property
-    def _struct(self) -> Any:
+    def struct(self) -> Any:
         arrays = (self.trees, self.nodes, self.shares)
         return new("pp_forest *", (*map(pointer, arrays), *map(len, arrays)))
 
@@ -231,10 +232,11 @@ class Forest:
     def _voters(self) -> dict[bool, Any]:
         return {}
 
-    def _voter(self, for_many_rows: bool) -> Any:
+    def voter(self, for_many_rows: bool) -> Any:
+        """The core's arrangement of these trees, which is made when first asked for."""
         if for_many_rows not in self._voters:
             voter = new("pp_voter **")
-            check(lib.pp_voter_create(self._struct, len(self.trained), for_many_rows, voter))
+            check(lib.pp_voter_create(self.struct, len(self.trained), for_many_rows, voter))
             self._voters[for_many_rows] = owned(voter[0], lib.pp_voter_free)
         return self._voters[for_many_rows]
 
@@ -268,7 +270,7 @@ class Forest:
             raise ValueError(f"votes must be samples x classes, not {votes.shape}")
         matrix, control = self._prepare(X, n_jobs)
         rows = X.shape[1]
-        voter = self._voter(rows > _FEW_ROWS and rows > len(self.nodes) // len(self.trees))
+        voter = self.voter(rows > _FEW_ROWS and rows > len(self.nodes) // len(self.trees))
         status = lib.pp_vote(
             voter,
             matrix.struct,
@@ -288,10 +290,12 @@ class Tree(Forest):
     pseudo_weight: float = 0.0  # added to every class in a leaf; the training rows weigh 1 in all
 
     def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
-        leaves = self.leaves(X, n_jobs)[0]
+        return self.leaf_probabilities(self.leaves(X, n_jobs)[0])
+
+    def leaf_probabilities(self, leaves: Labels) -> Floats:
         shares = np.empty((len(leaves), len(self.trained)))
         lib.pp_leaf_shares(
-            self._struct, pointer(leaves), *shares.shape, self.pseudo_weight, pointer(shares)
+            self.struct, pointer(leaves), *shares.shape, self.pseudo_weight, pointer(shares)
         )
         return shares
 

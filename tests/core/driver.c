@@ -150,6 +150,15 @@ static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_c
         pp_leaf_shares(forest, results, X->rows, CLASSES, 0.01, shares);
         absorb(shares, X->rows * CLASSES, sizeof *shares);
     }
+    if (status == PP_OK) {
+        static const int32_t player_of[FEATURES] = {0, 1, 2, 3, 2, 0};
+        pp_game game = {player_of, 4, forest->tree_count == 1, 0.01};
+        pp_matrix few = *X;
+        few.rows = X->rows < 150 ? X->rows : 150;
+        status = pp_shap_values(voter, forest, &few, &game, control, shares);
+        if (status == PP_OK)
+            absorb(shares, few.rows * (game.players + 1) * CLASSES, sizeof *shares);
+    }
     pp_voter_free(voter);
     return status;
 }

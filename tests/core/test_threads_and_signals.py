@@ -11,8 +11,10 @@ import pytest
 from platform_plugins import AdaBoost
 from platform_plugins.core import native
 from platform_plugins.core.settings import Settings
+from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Booster, Encoded
 from platform_plugins.limits import MAX_ROUNDS
+from tests.core.drawn import drawn_forest
 from tests.core.problems import boosted, random_problem, same_bits, small_codes
 from tests.models.fitting import fit, noisy_rows, run_script
 
@@ -44,7 +46,9 @@ def test_threads_share_one_encoding():
 def test_a_forked_child_fits_with_threads_after_its_parent_has():
     assert run_script("""
         import os, signal
-        from tests.core.problems import boosted, same_bits, small_codes
+        from platform_plugins.core.shapley import shap_values
+from tests.core.drawn import drawn_forest
+from tests.core.problems import boosted, same_bits, small_codes
 
         problem = small_codes(0, 100_000, [4] * 20, 2)
         expected = boosted(problem, None, 5, 2, n_jobs=2)
@@ -126,6 +130,15 @@ def test_any_handlers_error_stops_a_prediction(interrupt):
     core = interrupt("forest", "pp_vote", [signal.SIGUSR1])
     with pytest.raises(TimeoutError):
         forest.classes(np.broadcast_to(0, (4, 5_000_000)))
+    assert core.status == [native.lib.PP_INTERRUPTED]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_ctrl_c_stops_shapley_values_within_one_tree(n_jobs, interrupt):
+    forest = drawn_forest(0, [[0.5]] * 2000, [False] * 2000, 2, [3000], chain=True)
+    core = interrupt("shapley", "pp_shap_values")
+    with pytest.raises(KeyboardInterrupt):
+        shap_values(forest, np.zeros((2000, 128)), n_jobs)
     assert core.status == [native.lib.PP_INTERRUPTED]
 
 
