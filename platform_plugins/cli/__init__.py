@@ -22,6 +22,7 @@ _COMMANDS = [
     "explain",
     "train",
     "predict",
+    "export",
     "list",
     "check",
     "platform-source",

@@ -2,21 +2,27 @@
 
 import os
 import warnings
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from platform_plugins.arrays import Data, Floats, Numbers
+from platform_plugins.arrays import Data, Floats, Numbers, like
 from platform_plugins.core.describing import Names
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.settings import DECLARED, Settings, checked
+from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import DataWarning
+from platform_plugins.export import to_onnx
 from platform_plugins.interfaces import Classifier, Smoothing, TrainingData
 from platform_plugins.schema.checks import doubts
 from platform_plugins.schema.columns import Table
 from platform_plugins.schema.schema import Schema
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 
 class ForestModel(Recipe, Classifier):
@@ -57,6 +63,14 @@ class ForestModel(Recipe, Classifier):
 
     def getNumberOfStates(self) -> int:
         return self.getModel().sizes()[2] if self.fitted else 0
+
+    def shap_values(self, X: Data) -> Data:
+        """Samples x (features + 1) x classes Shapley values, with the base value last."""
+        return like(X, shap_values(self._fitted().forest, self._checked_samples(X), self.n_jobs))
+
+    def to_onnx(self) -> "ModelProto":
+        """A model that runs without this package. Its input is samples x features."""
+        return to_onnx(self._fitted())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `platform_plugins.load` opens."""

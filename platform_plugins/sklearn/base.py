@@ -5,7 +5,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,19 @@ from platform_plugins.core.describing import Names, forest_graph, learned_nothin
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.settings import Settings, checked
+from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import DataWarning, InputError
+from platform_plugins.export import to_onnx
 from platform_plugins.schema.checks import doubts
 from platform_plugins.schema.columns import Table, as_coded
 from platform_plugins.schema.frames import as_table, interpreted
 from platform_plugins.schema.schema import Schema
 from platform_plugins.sklearn.labels import check_classes, read_labels
 from platform_plugins.storage.model_file import save
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -73,6 +78,14 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
     @abstractmethod
     def graph(self, title: str = "") -> list[str]:
         """The model as the lines of one DOT graph."""
+
+    def shap_values(self, X: Any) -> Floats:
+        """Samples x (features + 1) x classes Shapley values, with the base value last."""
+        return shap_values(self._fitted().forest, *self._samples(X))
+
+    def to_onnx(self) -> "ModelProto":
+        """A model that runs without this package."""
+        return to_onnx(self._fitted())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `platform_plugins.load` opens."""
