@@ -40,7 +40,7 @@ def test_every_way_to_vote(seed, depth, each_kernel):
         assert np.array_equal(forest.votes(X), votes)
         assert np.abs(probabilities - plain.level_ties(votes / forest.alphas.sum())).max() < 1e-15
         assert np.array_equal(forest.classes(X), probabilities.argmax(axis=1))
-        assert np.array_equal(list(forest.member_classes(X)), members)
+        assert np.array_equal([labels for labels, _, _ in forest.member_votes(X)], members)
         for rows in (0, 1, 8, 23, 65, 300, 512, 513):
             assert np.array_equal(forest.probabilities(X[:, :rows]), probabilities[:rows])
         for rounds, staged in enumerate(forest.staged_probabilities(X), 1):
