@@ -7,15 +7,14 @@ import click
 
 from platform_plugins.cli import options
 from platform_plugins.cli.terminal import show, tell, warn
-from platform_plugins.datasets import Catalogue, read_settings
+from platform_plugins.datasets import Catalogue, Reading, read_settings
 from platform_plugins.errors import InputError
 
 
 @click.command(cls=options.SpacedCommand)
 @click.option("-m", "--model", help="AdaBoost or AdaBoostAuto.  [default: .env's, or AdaBoost]")
 @click.option("-d", "--dataset", required=True, help="A data set's name, or a file.")
-@options.target_option
-@options.drop_missing_option
+@options.reading_options
 @options.design_options()
 @options.hyperparameters_option
 @options.hyper_file_option
@@ -25,8 +24,7 @@ from platform_plugins.errors import InputError
 def command(
     model: str | None,
     dataset: str,
-    target: str | None,
-    drop_missing: bool,
+    reading: Reading,
     choice: options.DesignChoice,
     hyperparameters: dict[str, Any] | None,
     hyper_file: Path | None,
@@ -53,8 +51,8 @@ def command(
     boosted(configured)  # before the data, which may take long to read
     [configured] = share_out(hyperparameters or {}, [configured])
 
-    data = Catalogue(".", settings).load(dataset, target, drop_missing)
-    for note in data.notes:
+    data = Catalogue(".", settings).read(dataset, reading)
+    for note in data.remarks():
         tell(f"Note: {data.name}: {note}")
     if hyper_file:
         [configured] = Tuning.from_hyper_file(hyper_file).apply(data.name, [configured], warn)

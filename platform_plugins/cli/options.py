@@ -14,7 +14,7 @@ import msgspec
 
 from platform_plugins import registry
 from platform_plugins.cli.terminal import warn
-from platform_plugins.datasets import Catalogue, WorkspaceSettings, read_text
+from platform_plugins.datasets import Catalogue, Reading, WorkspaceSettings, read_text
 from platform_plugins.errors import InputError
 from platform_plugins.harness.design import UNSEEDED, Design
 from platform_plugins.harness.discretizers import DISCRETIZERS
@@ -32,7 +32,7 @@ class SpacedCommand(click.Command):
         lists = {name for p in self.params if _is_list(p) for name in p.opts}
         spelled_out: list[str] = []
         for argument in args:
-            is_value = not argument.startswith("-") or argument[1:].isdecimal()
+            is_value = not argument.startswith("-") or argument[1:].isdecimal() or argument == "-"
             if is_value and len(spelled_out) >= 2 and spelled_out[-2] in lists:
                 spelled_out.append(spelled_out[-2])
             spelled_out.append(argument)
@@ -73,13 +73,11 @@ def _group(parameter: str, kind: type, *options: Decorator) -> Decorator:
     return decorate
 
 
-@dataclass(frozen=True)
-class DataChoice:
+@dataclass(frozen=True, kw_only=True)
+class DataChoice(Reading):
     dataset: tuple[str, ...]
     datasets: tuple[str, ...]
     datasets_file: Path | None
-    target: str | None
-    drop_missing: bool
 
     def names(self, catalogue: Catalogue) -> list[str]:
         """The chosen names and paths, in the order in which the platform runs them."""
@@ -98,13 +96,23 @@ class DataChoice:
         return list(dict.fromkeys(names))
 
 
-target_option = click.option(
-    "--target", metavar="COLUMN", help="A file's class.  [default: its last column]"
+def _column_option(name: str, help: str, multiple: bool = False) -> Decorator:
+    return click.option(name, metavar="COLUMN", multiple=multiple, help=help)
+
+
+_READING_OPTIONS = (
+    _column_option("--target", "The class.  [default: the file's choice, class, or the last]"),
+    _column_option("--drop", "Leave a column out; repeatable.", multiple=True),
+    _column_option("--keep", "Keep a column that seems to leak; repeatable.", multiple=True),
+    _column_option("--categorical", "Take a column as categories; repeatable.", multiple=True),
+    _column_option("--group", "Keep rows that share this column's value in one fold."),
+    _column_option("--order-by", "Test only on rows that come later in this column."),
+    click.option(
+        "--drop-missing/--no-drop-missing",
+        help="Leave out rows with missing values, as the platform does.",
+    ),
 )
-drop_missing_option = click.option(
-    "--drop-missing/--no-drop-missing",
-    help="Leave out rows with missing values, as the platform does.",
-)
+reading_options = _group("reading", Reading, *_READING_OPTIONS)
 
 datasets_options = _group(
     "data",
@@ -113,14 +121,13 @@ datasets_options = _group(
         "-d",
         "--dataset",
         multiple=True,
-        help="A data set, a file, or all; repeatable.  [default: all]",
+        help="A data set, a file, - or all; repeatable.  [default: all]",
     ),
     click.option("--datasets", multiple=True, metavar="NAME...", help="Several names or files."),
     click.option(
         "--datasets-file", type=Path, metavar="FILE", help="A file with one data set on each line."
     ),
-    target_option,
-    drop_missing_option,
+    *_READING_OPTIONS,
 )
 
 

@@ -49,7 +49,7 @@ class Session:
         sources: dict[str, str] = {}
         for name in names:
             try:
-                dataset = catalogue.load(name, data.target, data.drop_missing)
+                dataset = catalogue.read(name, data)
                 dataset = replace(dataset, name=printable(dataset.name))  # JSON must hold it
                 if sources.setdefault(dataset.name, name) != name:
                     raise InputError(f"{sources[dataset.name]} has the same name; rename one")
@@ -57,7 +57,7 @@ class Session:
             except (InputError, OSError, MemoryError) as error:
                 self.fail(name, explained(error))
                 continue
-            for note in (*dataset.notes, *_notes_on_folds(dataset, design)):
+            for note in (*dataset.remarks(), *_notes_on_folds(dataset, design)):
                 tell(f"Note: {dataset.name}: {note}")
             yield dataset
 

@@ -1,5 +1,6 @@
 """`platform-plugins train`: fit a model on all of a data set, and save it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,13 @@ import numpy as np
 
 from platform_plugins import registry
 from platform_plugins.arrays import Labels, Numbers
-from platform_plugins.cli.options import drop_missing_option, hyperparameters_option, target_option
+from platform_plugins.cli.options import hyperparameters_option, reading_options
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.settings import Settings
 from platform_plugins.core.training import Encoded
-from platform_plugins.datasets import Catalogue, Dataset, read_settings
+from platform_plugins.datasets import Catalogue, Dataset, Reading, read_settings
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Status
 from platform_plugins.models.plugin import MODELS
@@ -36,20 +37,18 @@ from platform_plugins.wording import counted, listed
     show_default=True,
     help="AdaBoostAuto, AdaBoost or DecisionTree.",
 )
-@target_option
-@drop_missing_option
+@reading_options
 @hyperparameters_option
 def command(
     data: str,
     output: Path,
     name: str,
-    target: str | None,
-    drop_missing: bool,
+    reading: Reading,
     hyperparameters: dict[str, Any] | None,
 ) -> None:
     """Train a model on DATA and save it.
 
-    DATA is a CSV or ARFF file, or a data set's name.
+    DATA is a file, - for standard input, or a data set's name.
     """
     from platform_plugins.storage.model_file import SavedModel, write
 
@@ -59,13 +58,13 @@ def command(
         known = listed(kind.model_name for kind in MODELS)
         raise InputError(f"the models that can be saved are {known}, not {name!r}")
     model.setHyperparameters(hyperparameters or {})
-    dataset = Catalogue(Path(), read_settings(Path())).load(data, target, drop_missing)
-    for note in dataset.notes:
+    dataset = Catalogue(Path(), read_settings(Path())).read(data, reading)
+    for note in dataset.remarks():
         tell(f"Note: {note}")
 
     schema, X, y = _coded(dataset)
     settings = Settings.of(vars(model))
-    rows = Encoded(pose(schema, settings, X, y), settings)
+    rows = Encoded(replace(pose(schema, settings, X, y), groups=dataset.groups), settings)
     fitted = FittedModel(schema, model.grow(rows, settings), settings, rows.gaps)
     model._adopt(fitted)
     for note in model.getNotes():

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from platform_plugins import limits
-from platform_plugins.datasets.cells import UNCLOSED
+from platform_plugins.datasets.cells import UNCLOSED, squeezed
 from platform_plugins.datasets.text import check_limit, file_error
 from platform_plugins.wording import shown
 
@@ -17,7 +17,7 @@ SEPARATOR, _A_QUOTED_TOKEN = "\1", "\0"
 QUOTED = "|".join(rf"""{q}(?<![^\s,{{'"]{q})(?:[^{q}\\\n]++|\\.)*+{q}""" for q in "'\"")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)")
 _LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_BLANKS = bytes([*range(2, 10), *range(11, 33)])
+_WEIGHT = r"\{(?<=[\s,}\0]\{)[ \t]*+(%s)[ \t]*+\}[ \t,]*+(?=\n)"
 _SPARSE_CELL = re.compile(r"\s*+([0-9]{1,18})[\s\x01]++([^\x01]++)\x01?")
 
 
@@ -53,6 +53,10 @@ def dense_rows(
     bare = "\n" + _A_QUOTED_TOKEN.join(pieces[::2]) + "\n"
     if "'" in bare or '"' in bare:
         _refuse(path, bare, first_line, r"""['"](?<![^\s,{]['"])""", UNCLOSED)
+    if "{" in bare:
+        bare = re.sub(_WEIGHT % r"1(?:\.0*+)?", "", bare)
+        problem = "the row has a weight in braces, and row weights cannot be used; remove them"
+        _refuse(path, bare, first_line, _WEIGHT % r"[-+.\deE]++", problem)
     ways = [_split_at_commas, _split_as_weka]
     first, second = ways if by_commas else ways[::-1]
     rows = first(bare)
@@ -67,10 +71,7 @@ def dense_rows(
 def _split_as_weka(bare: str) -> str:
     if _A_QUOTED_TOKEN in bare:
         bare = re.sub(r"\0(?=[^\s,}])", "\0,", bare)
-    rows = bare.encode().translate(bytes.maketrans(_BLANKS + b",", b"\1" * (len(_BLANKS) + 1)))
-    while b"\1\1" in rows:
-        rows = rows.replace(b"\1\1", b"\1")
-    return rows.replace(b"\n\1", b"\n").replace(b"\1\n", b"\n").decode()
+    return squeezed(bare, ",", SEPARATOR)
 
 
 def _split_at_commas(bare: str) -> str:

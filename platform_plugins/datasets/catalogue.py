@@ -3,18 +3,19 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from platform_plugins.datasets.builtin import BUILT_IN
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.entries import Entry, read_entries
-from platform_plugins.datasets.plain import SUFFIXES, load_file
+from platform_plugins.datasets.formats import STANDARD_INPUT
+from platform_plugins.datasets.plain import load_file
+from platform_plugins.datasets.reading import Reading
 from platform_plugins.datasets.settings import WorkspaceSettings
 from platform_plugins.datasets.text import AnyPath
 from platform_plugins.datasets.workspace import LOADERS
 from platform_plugins.errors import InputError
-from platform_plugins.wording import alphabetical, shown, suggestion
-
-_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+from platform_plugins.wording import alphabetical, shown, shown_all, suggestion
 
 
 class Catalogue:
@@ -40,29 +41,41 @@ class Catalogue:
         return sorted(names, key=alphabetical)
 
     def load(
-        self, name_or_path: AnyPath, target: str | None = None, drop_missing: bool = False
+        self,
+        name_or_path: AnyPath,
+        target: str | None = None,
+        drop_missing: bool = False,
+        **options: Any,
     ) -> Dataset:
-        """A file (relative to the folder), a catalogued data set, or else a built-in one.
+        """A catalogued data set, a built-in one, or else a file (relative to the folder).
 
-        `target` names a file's class, by default its last column. `drop_missing` leaves out the
-        rows with missing values.
+        `target` names a file's class, and `drop_missing` leaves out the rows with missing values.
+        `options` are the other fields of `Reading`.
         """
-        name = os.fspath(name_or_path)
-        if name.lower().endswith(SUFFIXES):
-            return load_file(self._folder / name, target, drop_missing)
-        if (self._folder / name).suffix.lower() in _SPREADSHEETS:
-            raise InputError(f"{shown(name)} is a spreadsheet; save its sheet as CSV")
+        return self.read(os.fspath(name_or_path), Reading(target, drop_missing, **options))
+
+    def read(self, name: str, reading: Reading) -> Dataset:
+        if name == STANDARD_INPUT:
+            return load_file(Path(name), reading)
+        path = self._folder / name
+        if path.suffix and path.is_file():  # so that a broken catalogue is no obstacle
+            return load_file(path, reading)
         entries = self._entries or {}
         if name in entries:
-            dataset = LOADERS[self._settings.source_data](entries[name], drop_missing)
+            dataset = LOADERS[self._settings.source_data](entries[name], reading.drop_missing)
         elif name in BUILT_IN:
             dataset = BUILT_IN[name]()
+        elif path.exists() or path.suffix:
+            return load_file(path, reading)
         else:
+            hint = suggestion(name, [*entries, *BUILT_IN])
+            raise InputError(f"{shown(name)} is neither a data set nor a file; {hint}")
+        if reading.columns():
             raise InputError(
-                f"{shown(name)} is neither a data set nor a file ending in {', '.join(SUFFIXES)};"
-                f" {suggestion(name, [*entries, *BUILT_IN])}"
+                f"the columns of {shown(name)} are fixed; {shown_all(reading.columns())} can be"
+                " dropped, kept, grouped or ordered by only in a file given by its path"
             )
-        if target not in (None, dataset.class_name):
+        if reading.target not in (None, dataset.class_name):
             raise InputError(
                 f"the class of {shown(name)} is {shown(dataset.class_name)}; another target can be"
                 " chosen only for a file given by its path"

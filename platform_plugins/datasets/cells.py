@@ -14,6 +14,7 @@ from platform_plugins.schema.columns import Coded, Column
 from platform_plugins.schema.spelling import MISSING_MARKS, number, recoded
 
 UNCLOSED = "a cell opens with a quote, but does not end with one"
+_BLANKS = bytes([*range(2, 10), *range(11, 33)])
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_PER_COLUMN = 1 << 12  # Arrow pays for every column again in every block
 
@@ -37,10 +38,13 @@ def records(
         line = first_line + reader.line_num
 
 
-def without_blank_rows(text: str, separator: str = "") -> str:
-    """Lines that hold only blanks, or separators with nothing between them, become empty."""
-    blanks = rf'(?:[ \t\v\f\xa0\x1a]|[{separator}]|"")' if separator else r"[ \v\f\xa0\x1a]"
-    return re.sub(rf"\n{blanks}++(?![^\n])", "\n", f"\n{text}")[1:]
+def squeezed(text: str, besides_blanks: str, separator: str) -> str:
+    """With one `separator` for each run of blanks between two cells."""
+    one, blanks = separator.encode(), _BLANKS + besides_blanks.encode()
+    rows = f"\n{text}\n".encode().translate(bytes.maketrans(blanks, one * len(blanks)))
+    while one + one in rows:
+        rows = rows.replace(one + one, one)
+    return rows.replace(b"\n" + one, b"\n").replace(one + b"\n", b"\n")[1:-1].decode()
 
 
 def plain_value(cell: str) -> str | None:
@@ -59,6 +63,7 @@ class Cells:
     decimal: str = "."
     value: Callable[[str], str | None] = plain_value  # of a cell; None is missing
     quoted: bool = True  # whether double quotes enclose cells, as in CSV
+    bare_gaps: bool = False  # whether NA without quotes is missing even among words
 
     def records(self) -> Iterator[Record]:
         return records(self.text, self.separator, self.first_line, self.quoted)
@@ -87,6 +92,8 @@ class Cells:
             include_columns=list(map(str, positions)),
             column_types=dict.fromkeys(map(str, as_text), words),
             null_values=[*MISSING_MARKS, *(f" {mark}" for mark in MISSING_MARKS)],
+            strings_can_be_null=self.bare_gaps,
+            quoted_strings_can_be_null=not self.bare_gaps,
             true_values=[],
             false_values=[],
             decimal_point=self.decimal,

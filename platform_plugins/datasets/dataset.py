@@ -10,6 +10,7 @@ from platform_plugins.arrays import Floats, Labels
 from platform_plugins.schema.columns import Coded, Column, Table
 from platform_plugins.schema.schema import Schema
 from platform_plugins.schema.spelling import with_types
+from platform_plugins.wording import shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Dataset:
     labels: list[str]  # the classes' names, by code
     categories: dict[str, list[str]]  # names by code; a feature without an entry is numeric
     notes: list[str] = field(default_factory=list)  # what the user should be told
+    is_class_guessed: bool = False  # whether it was taken only for being the last column
     group_column: str | None = None
     groups: Labels | None = None  # for each row, its group from 0 up; a group stays in one fold
     order_column: str | None = None
@@ -40,6 +42,11 @@ class Dataset:
         categories = {features[p]: list(map(str, v.values)) for p, v in schema.vocabularies.items()}
         X = np.ascontiguousarray(schema.encode(table), np.float64)
         return cls(name, X, y, features, target, names, categories, schema=schema)
+
+    def remarks(self) -> list[str]:
+        """What a command tells the user: which class it took, and the notes."""
+        why = ", the last column; --target chooses another" if self.is_class_guessed else ""
+        return [f"The class is {shown(self.class_name)}{why}", *self.notes]
 
     def states(self) -> dict[str, list[int]]:
         """The `states` that `Classifier.fit` takes: an empty list marks a numeric feature."""

@@ -1,76 +1,109 @@
-"""CSV and its relatives: finding the separator, and the rows among titles and blanks."""
+"""CSV and its relatives: finding the header, and the rows among titles and blanks."""
 
 import re
-from collections import Counter
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from platform_plugins import limits
-from platform_plugins.datasets.cells import Cells, records, without_blank_rows
+from platform_plugins.datasets import orange
+from platform_plugins.datasets.cells import Cells, Record, records
 from platform_plugins.datasets.decimal_mark import decimal_mark
-from platform_plugins.datasets.header import count_title_rows, looks_like_data, unnamed
-from platform_plugins.datasets.sheet import Sheet, check_header
+from platform_plugins.datasets.dialect import SAMPLE_ROWS, find_separator, is_from_r, tidied
+from platform_plugins.datasets.header import count_title_rows, fitted_header, is_header, unnamed
+from platform_plugins.datasets.sheet import Sheet, check_header, folded
 from platform_plugins.datasets.text import check_limit, file_error
 from platform_plugins.schema.columns import Coded
 
-_SAMPLE_ROWS = 50
-_SEPARATORS = "\t;|,"  # of two that fit equally, the later is likelier to stand inside cells
-_QUOTED = r'"(?:[^"]++|"")*+"'
 
-
-def open_delimited(path: Path, text: str) -> Sheet:
-    separator = _find_separator(text)
-    text = without_blank_rows(_without_padded_quotes(text, separator), separator)
-    sample = list(islice(records(text, separator), _SAMPLE_ROWS))
+def open_delimited(
+    path: Path, text: str, features: Sequence[str] | None = None, separator: str | None = None
+) -> Sheet:
+    """To predict, give the model's `features`. Then a row of empty cells is a row, too."""
+    known = set(map(folded, features or ()))
+    opening = re.search(r"\S.*", text)
+    if opening and folded(opening[0]) in known:
+        separator = separator or ";"  # a lone column, whatever blanks and commas its cells hold
+    written, separator = tidied(text, separator or find_separator(text))
+    text = _without_blank_rows(written, separator)
+    sample = list(islice(records(text, separator), SAMPLE_ROWS))
     if not sample:
         raise file_error(path, "is empty")
     check_limit(path, max(len(row.cells) for row in sample) - 1, limits.MAX_FEATURES, "features")
-    titles = count_title_rows(sample)
+    description = _oranges_rows(written, separator)
+    from_r = is_from_r(text)
+    titles = 0 if description else count_title_rows(sample, known, from_r)
     first, *below = sample[titles:]
-    header = [cell.strip() for cell in first.cells]
     decimal, may_have_thousands = decimal_mark(text, separator)
-    if looks_like_data(first, below, decimal):
-        problem = f"expected a header that names each of the {len(header)} columns"
-        raise file_error(path, problem, first.line)
-    if not below:
-        check_header(path, header, first.line)
-        raise file_error(path, "has no rows of data")
-    *above, body = text.split("\n", below[0].line - 1)
-    if (repeat := f"\n{body}\n".find(f"\n{above[first.line - 1]}\n")) >= 0:
-        problem = f"the row repeats the header on line {first.line}"
-        raise file_error(path, problem, below[0].line + body.count("\n", 0, repeat))
-    cells = Cells(path, body, below[0].line, len(header), separator, decimal)
-    _name_the_unnamed(header, cells)
+    has_header = bool(description) or is_header(first, below, decimal, known)
+    names = [cell.strip() for cell in first.cells]
+    if has_header:
+        header = names if description else fitted_header(names, below, from_r)
+    else:
+        header = [""] * len(names)
+
+    header_lines = 1 + "".join(first.cells).count("\n") + len(description)
+    start = first.line + header_lines * has_header
+    if features is not None:
+        text = _with_rows_of_gaps(written, separator, len(header), start)
+    lines = text.split("\n", start - 1)
+    body = lines.pop() if len(lines) == start else ""
+    if has_header:
+        _refuse_repeated_header(path, lines, body, first)
+    cells = Cells(path, body, start, len(header), separator, decimal, bare_gaps=from_r)
+    _name_the_unnamed(header, cells, features is not None and not has_header)
     check_header(path, header, first.line)
-    notes = [f"Skipped the text above line {first.line}"] if titles else []
-    return Sheet(path, header, cells, decimal, may_have_thousands, notes=notes)
+    sheet = Sheet(path, header, cells, decimal, may_have_thousands, has_header=has_header)
+    if titles:
+        sheet.notes.append(f"Skipped the text above line {first.line}")
+    if not has_header:
+        sheet.notes.append(f"Line {first.line} looks like data, so the columns are named by number")
+    elif len(header) > len(names) and header[1:] == names:
+        sheet.ignored.append(header[0])  # R's names of the rows
+    return (
+        orange.described(sheet, *description) if description else orange.with_prefixes_read(sheet)
+    )
 
 
-def _find_separator(text: str) -> str:
-    """The one that gives the most neighbouring rows the same number of cells."""
-    rows = islice(re.finditer(rf'(?:(?<![^\s,;|]){_QUOTED}|[^"\n]++|")++', text), _SAMPLE_ROWS)
-    bare = [re.sub(_QUOTED, "_", row[0]) for row in rows if row[0].strip()]
-
-    def fit(separator: str) -> tuple[int, int]:
-        counts = [row.count(separator) for row in bare]
-        pairs = Counter(count for count, following in pairwise(counts) if count == following > 0)
-        return max(pairs.values(), default=0), sum(map(bool, counts))
-
-    best = max(_SEPARATORS, key=fit)
-    return best if 2 * fit(best)[1] > len(bare) else ","  # a single column has none
+def _oranges_rows(text: str, separator: str) -> list[list[str]]:
+    """The types and the roles, if they follow the first line."""
+    found = re.match(r".+\n(.*)\n(.*)\n", text)
+    rows = [row.split(separator) for row in found.groups()] if found else []
+    return rows if rows and orange.are_types_and_roles(*rows) else []
 
 
-def _without_padded_quotes(text: str, separator: str) -> str:
-    """Arrow takes a quote for one only where it is a cell's first character."""
-    blank = " " if separator == "\t" else "[ \t]"
-    if '"' not in text or not re.search(f'"(?<={blank}")', text):
-        return text
-    return "".join(re.split(f"([{separator}\n]){blank}*+({_QUOTED})", f"\n{text}"))[1:]
+def _without_blank_rows(text: str, separator: str) -> str:
+    """Lines that hold only blanks, or separators with nothing between them, become empty."""
+    blanks = rf"[ \t\v\f\xa0\x1a{separator}]"
+    return re.sub(rf'\n(?=[\s\x1a"{separator}])(?:{blanks}|"")++(?![^\n])', "\n", f"\n{text}")[1:]
 
 
-def _name_the_unnamed(header: list[str], cells: Cells) -> None:
+def _with_rows_of_gaps(text: str, separator: str, width: int, start: int) -> str:
+    """Only a line without separators is no row, unless it is a gap in a lone column."""
+    text = re.sub(r"\n[ \v\f\xa0\x1a]++(?![^\n])", "\n", text)
+    if width > 1:
+        return text if separator == "\t" else re.sub(r"\n[ \t]++(?![^\n])", "\n", text)
+    lines = text.rstrip("\n").split("\n")
+    return "\n".join([*lines[: start - 1], *(line or '""' for line in lines[start - 1 :])])
+
+
+def _refuse_repeated_header(path: Path, above: list[str], body: str, header: Record) -> None:
+    repeat = (
+        re.search(rf"\n{re.escape(above[header.line - 1])}$", f"\n{body}", re.MULTILINE)
+        if body
+        else None
+    )
+    if repeat:
+        line = len(above) + 1 + body.count("\n", 0, repeat.start())
+        raise file_error(path, f"the row repeats the header on line {header.line}", line)
+
+
+def _name_the_unnamed(header: list[str], cells: Cells, even_if_empty: bool) -> None:
     """A column with neither name nor content, as a trailing separator makes, keeps the name ""."""
-    if nameless := [position for position, name in enumerate(header) if not name]:
-        for position, column in cells.cut(nameless, ()).items():
-            if not isinstance(column, Coded) or column.values:
-                header[position] = unnamed(position)
+    first = next(cells.records(), Record(0, [])).cells
+    filled = {position for position, cell in enumerate(first) if cell.strip() or even_if_empty}
+    doubtful = [p for p, name in enumerate(header) if not name and p not in filled]
+    if doubtful and first:
+        columns = cells.cut(doubtful, ()).items()
+        filled |= {p for p, column in columns if not isinstance(column, Coded) or column.values}
+    header[:] = [name or unnamed(p) * (p in filled) for p, name in enumerate(header)]

@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 
 from platform_plugins.datasets.cells import Record
-from platform_plugins.schema.spelling import is_numeral
+from platform_plugins.datasets.sheet import folded
+from platform_plugins.schema import moments
+from platform_plugins.schema.spelling import is_missing, is_numeral
 
 _ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
 
@@ -14,16 +17,22 @@ def unnamed(position: int) -> str:
     return f"(column {position + 1})"
 
 
-def count_title_rows(sample: list[Record]) -> int:
+def count_title_rows(sample: list[Record], known: Set[str], is_from_r: bool) -> int:
     """A title has another width than the table or, if padded to that, is mostly empty."""
+    for index, row in enumerate(sample if known else ()):
+        if known <= set(map(folded, row.cells)):
+            return index
     widths = Counter(len(row.cells) for row in sample)
     width = max(widths, key=lambda width: (widths[width], width))
     filled = [sum(map(bool, map(str.strip, row.cells))) for row in sample]
     fullest = max(n for n, row in zip(filled, sample, strict=True) if len(row.cells) == width)
     for index, (_, cells) in enumerate(sample):
         # A header that is one name off must not be skipped as a title.
-        fits = len(cells) == width or (abs(len(cells) - width) == 1 and filled[index] > 2)
-        if fits and filled[index] > fullest / 2:
+        is_long = filled[index] > 2 or (
+            filled[index] == 2 and (is_from_r or _are_row_numbers(sample[index + 1 :]))
+        )
+        fits = len(cells) == width or (abs(len(cells) - width) == 1 and is_long)
+        if fits and (filled[index] > fullest / 2 or cells[-1].strip()):
             return index + _is_title_apart(sample[index:])
     return 0
 
@@ -38,21 +47,74 @@ def _is_title_apart(sample: list[Record]) -> bool:
     return all(name and name not in below and not re.match(r"[-+.,]*\d", name) for name in names)
 
 
-def looks_like_data(first: Record, below: list[Record], decimal: str) -> bool:
-    """Whether the first row is mostly numbers, or words that recur in their own columns."""
-    row = first.cells
-    others = [cells for _, cells in below if len(cells) == len(row) and cells != row]
+def is_header(first: Record, below: list[Record], decimal: str, known: Set[str]) -> bool:
+    """`known` are the folded names that a model expects."""
+    names = set(map(folded, first.cells))
+    if known and known <= names:
+        return True
+    if known and all(name.startswith("(column ") for name in known):
+        return False
+    others = [
+        cells for _, cells in below if len(cells) == len(first.cells) and cells != first.cells
+    ]
     columns = [
-        (name, cell in column)
-        for cell, *column in zip(row, *others, strict=True)
+        (name, list(map(str.strip, column)))
+        for cell, *column in zip(first.cells, *others, strict=True)
         if (name := cell.strip())
     ]
-    numbers = [float(name.replace(",", ".")) for name, _ in columns if is_numeral(name, decimal)]
-    like_data = [recurs or is_numeral(name, decimal) for name, recurs in columns]
-    if 2 * sum(like_data) < len(columns) or not (numbers or sum(like_data) > 1):
-        return False
+    return not _looks_like_data(columns, decimal)
+
+
+def _looks_like_data(columns: list[tuple[str, list[str]]], decimal: str) -> bool:
+    """Whether the cells that head these columns are like the others in them."""
+
+    def is_measured(cell: str) -> bool:
+        return is_numeral(cell, decimal) or moments.looks_like_date(cell)
+
+    names = [name for name, _ in columns]
+    numbers = [float(name.replace(",", ".")) for name in names if is_numeral(name, decimal)]
+    like_data = [name in cells or is_measured(name) or name == "?" for name, cells in columns]
+    heads_numbers = [
+        not (is_measured(name) or is_missing(name))
+        for name, cells in columns
+        if any(map(is_measured, cells)) and all(is_measured(c) or is_missing(c) for c in cells)
+    ]
     # Columns can be named by number: by position, as pandas does, or by year or wavelength.
-    if len(columns) > 2 and numbers == list(range(len(columns))):
+    if len(names) > 2 and numbers in (list(range(len(names))), list(range(1, len(names) + 1))):
         return False
-    in_order = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
-    return like_data[-1] or not in_order
+    is_series = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
+    if not names or (is_series and not like_data[-1]):
+        return False
+    if any(heads_numbers):  # a word above numbers is a name, unless it is a stray among many
+        return sum(heads_numbers) == 1 and like_data[-1] and 4 * sum(like_data) >= 3 * len(names)
+    is_mostly_data = 2 * sum(like_data) >= len(names) and (bool(numbers) or sum(like_data) > 1)
+    has_reading = any(n % 1 for n in numbers) or any(map(moments.looks_like_date, names))
+    return is_mostly_data or has_reading or all(like_data)
+
+
+def fitted_header(names: list[str], below: list[Record], is_from_r: bool) -> list[str]:
+    """With a name for each cell of the rows, where it is plain why the header is one off."""
+    widths = {len(row.cells) for row in below}
+    if widths == {len(names) - 1} and names[0] == "#":  # as NumPy writes it
+        return names[1:]
+    if widths == {len(names) - 1} and not names[-1]:
+        return names[:-1]
+    if widths == {len(names) + 1} and not any(row.cells[-1].strip() for row in below):
+        return [*names, ""]
+    if widths == {len(names) + 1} and (is_from_r or _are_row_names(below)):
+        return ["", *names]
+    return names
+
+
+def _are_row_names(rows: list[Record]) -> bool:
+    """Whether the first cells number the rows, or name each of many."""
+    cells = [row.cells[0].strip() for row in rows]
+    if len(set(cells)) < len(cells) or not all(cells):
+        return False
+    are_words = not any(is_numeral(cell.replace(",", ".")) for cell in cells[1:])
+    return _are_row_numbers(rows) or (are_words and len(cells) >= _ROWS_TO_RECUR)
+
+
+def _are_row_numbers(rows: list[Record]) -> bool:
+    cells = [row.cells[0].strip() for row in rows]
+    return all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)

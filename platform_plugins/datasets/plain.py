@@ -1,59 +1,162 @@
-"""A file on its own, outside any catalogue: the file itself says what its columns are."""
+"""A file on its own, outside any catalogue: the file and the options say what its columns are."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from platform_plugins.datasets.arff import open_arff
+from platform_plugins.arrays import Floats, Labels
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
-from platform_plugins.datasets.delimited import open_delimited
-from platform_plugins.datasets.labels import read_labels
-from platform_plugins.datasets.sheet import Kind, Rows, Sheet
-from platform_plugins.datasets.text import read_text
+from platform_plugins.datasets.formats import name_of, open_sheet
+from platform_plugins.datasets.labels import keep_labelled_rows, refuse_other_than_classes
+from platform_plugins.datasets.reading import Reading
+from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of
+from platform_plugins.datasets.text import file_error
 from platform_plugins.schema.checks import Leak, leaks, misreadings
 from platform_plugins.schema.columns import Coded, Column, Table
-from platform_plugins.schema.spelling import as_words, with_types
+from platform_plugins.schema.spelling import (
+    CellError,
+    as_words,
+    is_missing,
+    typed,
+    with_types,
+    without_marks,
+)
 from platform_plugins.wording import shown, shown_all
 
-SUFFIXES = (".arff", ".csv", ".tsv", ".txt")
 
-
-def open_sheet(path: Path) -> Sheet:
-    return (open_arff if path.suffix.lower() == ".arff" else open_delimited)(path, read_text(path))
-
-
-def load_file(path: Path, target: str | None, drop_missing: bool) -> Dataset:
+def load_file(path: Path, reading: Reading) -> Dataset:
     sheet = open_sheet(path)
-    target = target or sheet.names[-1]
-    refuse_possible_thousands(sheet, sheet.names)
-    kinds = {name: sheet.declared.get(name, Kind.UNDECLARED) for name in sheet.names}
-    rows = sheet.read(kinds | {target: Kind.TEXT})
-    rows.columns[target] = read_labels(rows, target)
-    if drop_missing:
-        rows.drop(rows.gaps(*rows.columns), "with missing values")
+    reading = reading.resolved(sheet)
+    target, is_guess = reading.class_column(sheet)
+    features = _features(sheet, reading, target)
+    wanted = dict.fromkeys(filter(None, [*features, reading.order_by]))
+    kinds = {name: sheet.declared.get(name, Kind.UNDECLARED) for name in wanted}
+    kinds |= dict.fromkeys(filter(None, [*reading.categorical, reading.group, target]), Kind.TEXT)
+    refuse_possible_thousands(sheet, [name for name in kinds if kinds[name] is not Kind.TEXT])
+    rows = sheet.read(kinds)
+    keep_labelled_rows(rows, target, must_be_full=is_guess and not reading.drop_missing)
+    refuse_other_than_classes(rows, target)
+    features, group = _without_leaks(rows, features, target, reading)
+    if reading.drop_missing:
+        rows.drop(rows.gaps(*features), "with missing values")
+    groups = _groups(rows.columns[group]) if group else None
+    order = _order(rows, reading.order_by) if reading.order_by else None
+    columns = {name: _feature(rows, name, name in reading.categorical) for name in features}
+    rows.columns = {name: rows.columns[name] for name in (*features, target)}
     labels = rows.take_labels(target)
-    table = Table(list(rows.columns.values()), len(rows), list(rows.columns))
-    for finding in leaks(table, labels.codes.astype(np.int32)):
-        if finding.leak is Leak.IDENTIFIER and len(rows.columns) > 1:
-            del rows.columns[finding.column]
-            sheet.notes.append(f"Left out {shown(finding.column)} as an identifier")
-        else:
-            sheet.notes.append(f"The {finding}")
     with rows.locating_errors():
-        features = {name: _feature(rows, name) for name in rows.columns}
-        return replace(Dataset.learned(path.stem, features, target, labels), notes=sheet.notes)
+        dataset = Dataset.learned(name_of(path), columns, target, labels)
+    return replace(
+        dataset,
+        notes=sheet.notes + _remarks(dataset, sheet),
+        is_class_guessed=is_guess,
+        group_column=group,
+        groups=groups,
+        order_column=reading.order_by,
+        order=order,
+    )
 
 
-def _feature(rows: Rows, name: str) -> Column:
+def _features(sheet: Sheet, reading: Reading, target: str) -> list[str]:
+    """The columns that neither the file nor the options set aside."""
+    kept = {*reading.keep, *reading.categorical}
+    for name in set(sheet.weights) - kept - {*reading.drop}:
+        problem = f"column {shown(name)} holds row weights, which cannot be used"
+        raise file_error(sheet.path, f"{problem}; leave it out with --drop")
+    aside = {*sheet.ignored, *sheet.classes} - kept - {*reading.drop, target, reading.group}
+    if aside:
+        names = shown_all(name for name in sheet.names if name in aside)
+        sheet.notes.append(f"Left out {names}: the file gives no such feature; --keep takes one in")
+    left_out = {*aside, *reading.drop, reading.group} - kept | {target}
+    return [name for name in sheet.names if name not in left_out]
+
+
+def _without_leaks(
+    rows: Rows, features: list[str], target: str, reading: Reading
+) -> tuple[list[str], str | None]:
+    """The features that are left, and the column that groups the rows."""
+    sheet, kept = rows.sheet, {*reading.keep, *reading.categorical}
+    names = [name for name in features if name not in kept]
+    table = Table([rows.columns[n] for n in names], len(rows), names if sheet.has_header else None)
+    found = {names[p]: leak for p, leak in leaks(table, rows.text(target).codes).items()}
+    for name, leak in found.items():
+        if leak is Leak.COUNTER and name != reading.order_by:
+            remedy = "leave it out with --drop or, if it is a true feature, use --keep"
+            raise file_error(sheet.path, f"column {shown(name)} {leak.value}; {remedy}")
+        if leak is Leak.LIKELY_COUNTER and name != reading.order_by:
+            sheet.notes.append(f"Column {shown(name)} {leak.value}; --drop leaves it out")
+    identifiers = [name for name in found if found[name] in (Leak.IDENTIFIER, Leak.GROUP)]
+    groups = [name for name in found if found[name] is Leak.GROUP and not reading.group]
+    if len(groups) > 1:
+        raise file_error(
+            sheet.path,
+            f"{shown_all(groups)} are identifiers that repeat; name the one whose rows belong in"
+            " one fold with --group, or make features of the others with --keep",
+        )
+    if identifiers and identifiers == features and not groups:
+        identifiers.pop()  # the only feature
+    sheet.notes += [f"Left out {shown(n)} as an identifier; --keep keeps it" for n in identifiers]
+    left_out = set(identifiers)
+    return [name for name in features if name not in left_out], next(iter(groups), reading.group)
+
+
+def _groups(column: Column) -> Labels:
+    """Numbered by first appearance. A row without a group is one of its own."""
+    if isinstance(column, Coded):
+        codes = as_words(column).codes.astype(np.intp)
+    else:
+        cells = cells_of(column)
+        codes = np.where(np.isnan(cells), -1, np.unique(cells, return_inverse=True)[1])
+    alone = codes < 0
+    codes[alone] = codes.max() + 1 + np.arange(np.count_nonzero(alone))
+    return Coded(codes, list(range(codes.max() + 1))).by_appearance().codes.astype(np.int32)
+
+
+def _order(rows: Rows, name: str) -> Floats:
+    column = rows.columns[name]
+    if isinstance(column, Coded):
+        column = typed(column, rows.sheet.decimal)
+    if isinstance(column, Coded):
+        with rows.locating_errors():
+            misreadings(column, name, rows.sheet.decimal)
+        problem = f"column {shown(name)} must hold numbers or dates to order the rows"
+        raise file_error(rows.sheet.path, problem)
+    order = cells_of(column).astype(np.float64)
+    if np.isnan(order).any():
+        raise rows.error(f"the row has nothing in {shown(name)} to be ordered by", np.isnan(order))
+    return order
+
+
+def _feature(rows: Rows, name: str, is_chosen: bool) -> Column:
+    """`is_chosen` if the user made it categorical."""
     sheet, column = rows.sheet, rows.columns[name]
     if not isinstance(column, Coded):
         return column
-    if name not in sheet.declared:
+    if sheet.declared.get(name) is Kind.TEXT:
+        return as_words(replace(column, declared=True))
+    if is_chosen:
+        return replace(with_types(as_words(without_marks(column, sheet.decimal))), declared=True)
+    try:
         sheet.notes += [f"The {doubt}" for doubt in misreadings(column, name, sheet.decimal)]
-        return with_types(column)
-    if undeclared := set(column.values) - sheet.declared_values.get(name, set(column.values)):
-        strays = shown_all(sorted(undeclared))
-        sheet.notes.append(f"Column {shown(name)} holds values that are not declared: {strays}")
-    return as_words(replace(column, declared=True))
+    except CellError as error:
+        problem = f"{error} (or take the column as it is with --categorical, or --drop it)"
+        raise file_error(sheet.path, problem, rows.line(error.row)) from None
+    return with_types(column)
+
+
+def _remarks(dataset: Dataset, sheet: Sheet) -> list[str]:
+    """Notes on values that may not mean what they are read as."""
+    notes, marked = [], []
+    for name, values in {**dataset.categories, dataset.class_name: dataset.labels}.items():
+        if name in sheet.declared_values and (new := set(values) - sheet.declared_values[name]):
+            strays = shown_all(sorted(new))
+            notes.append(f"Column {shown(name)} holds values that are not declared: {strays}")
+        if name not in sheet.declared and any(map(is_missing, values)):
+            marked.append(name)
+    if marked:
+        notes.append(f"Words such as NA or None are kept as categories in {shown_all(marked)}")
+    if len(dataset.labels) == 1:
+        notes.append("Every row has the same class, so no model can be wrong")
+    return notes

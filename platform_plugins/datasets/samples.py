@@ -1,18 +1,19 @@
 """A file to predict on. The model says which columns it needs, and what each of them holds."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from platform_plugins.arrays import Floats
 from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
-from platform_plugins.datasets.plain import open_sheet
-from platform_plugins.datasets.sheet import Kind
-from platform_plugins.datasets.text import AnyPath
-from platform_plugins.schema.columns import Table
+from platform_plugins.datasets.formats import open_sheet
+from platform_plugins.datasets.sheet import Kind, Sheet, folded
+from platform_plugins.datasets.text import AnyPath, file_error
+from platform_plugins.schema.columns import Coded, Dates, Table
 from platform_plugins.schema.schema import Schema
+from platform_plugins.schema.spelling import as_numbers
 from platform_plugins.schema.vocabulary import Vocabulary
 from platform_plugins.wording import shown, shown_all
 
@@ -20,21 +21,41 @@ from platform_plugins.wording import shown, shown_all
 @dataclass(frozen=True, eq=False)
 class Samples:
     X: Floats  # features x rows, in the model's codes
+    kept: dict[str, Coded]  # columns to copy, as text
     notes: list[str]  # what the user should be told
 
 
-def read_samples(path: Path, schema: Schema) -> Samples:
-    """Columns are matched by name. Any others, the label's included, may hold anything."""
-    sheet = open_sheet(path)
-    as_text = {*schema.vocabularies, *schema.dates, *schema.empty}
-    kinds = {n: Kind.TEXT if p in as_text else Kind.NUMBER for p, n in enumerate(schema.features)}
-    refuse_possible_thousands(sheet, [name for name in kinds if kinds[name] is Kind.NUMBER])
+def read_samples(
+    path: Path, schema: Schema, keep: Sequence[str] = (), large: Collection[int] | None = None
+) -> Samples:
+    """Columns are matched by name. Any others, the label's included, may hold anything.
+
+    `large` are the features that the model knows to reach a thousand, so that 5,200 is in doubt.
+    """
+    sheet = open_sheet(path, schema.features)
+    names = _matched(sheet, schema.features)
+    as_text = {*schema.vocabularies, *schema.empty}
+    kinds = {
+        name: _kind(sheet, name, p in as_text, p in schema.dates) for p, name in enumerate(names)
+    }
+    numeric = [name for name in names if kinds[name] is Kind.UNDECLARED]
+    if large is None:
+        large = range(len(names)) if sheet.decimal == "," else ()
+    refuse_possible_thousands(sheet, numeric, {names[position] for position in large})
     rows = sheet.read(kinds)
-    table = Table(list(rows.columns.values()), len(rows))
     with rows.locating_errors():
+        for name in numeric:
+            if isinstance(column := rows.columns[name], Coded):
+                rows.columns[name] = as_numbers(column, name, sheet.decimal)
+        table = Table(list(rows.columns.values()), len(rows))
+        if not schema.target:  # no model, but only names, which do not tell dates from numbers
+            dates = {p for p, column in enumerate(table.columns) if isinstance(column, Dates)}
+            schema = replace(schema, dates=dates)
         X, unseen = np.asarray(schema.encode(table), np.float64), schema.unseen(table)
     notes = [f"Column {shown(name)} has new values: {shown_all(unseen[name])}" for name in unseen]
-    return Samples(X, sheet.notes + notes)
+    copied = sheet.read(dict.fromkeys(map(sheet.column, keep), Kind.TEXT)) if keep else None
+    kept = {name: copied.text(name) for name in copied.columns} if copied else {}
+    return Samples(X, kept, sheet.notes + notes)
 
 
 def read_table(
@@ -48,3 +69,24 @@ def read_table(
     known = {p: Vocabulary(list(categories[n])) for p, n in enumerate(features) if n in categories}
     categorical = [name in categories for name in features]
     return read_samples(Path(path), Schema(list(features), categorical, "", np.empty(0), known))
+
+
+def _kind(sheet: Sheet, name: str, is_text: bool, is_date: bool) -> Kind:
+    if is_text:
+        return Kind.TEXT
+    return Kind.DATE if is_date or sheet.declared.get(name) is Kind.DATE else Kind.UNDECLARED
+
+
+def _matched(sheet: Sheet, features: list[str]) -> list[str]:
+    """Each feature's column. HEIGHT is height, if no other column or feature is."""
+    present, needed = set(sheet.names), set(features)
+    spare: dict[str, list[str]] = {}
+    for name in present - needed:
+        spare.setdefault(folded(name), []).append(name)
+    names = []
+    for feature in features:
+        alike = [] if feature in present else spare.pop(folded(feature), [])
+        names.append(alike[0] if len(alike) == 1 else feature)
+    if not (sheet.has_header or present.intersection(names)):
+        raise file_error(sheet.path, f"has no header; add one that names {shown_all(features)}")
+    return names

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,9 @@ from numpy.typing import NDArray
 from platform_plugins import limits
 from platform_plugins.datasets.text import check_limit, file_error
 from platform_plugins.errors import InputError
+from platform_plugins.schema import moments
 from platform_plugins.schema.columns import Coded, Column, Dates
-from platform_plugins.schema.spelling import CellError, as_numbers, typed
+from platform_plugins.schema.spelling import CellError, as_dates, as_numbers, recoded, typed
 from platform_plugins.wording import shown, suggestion
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -24,6 +26,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 class Kind(enum.Enum):
     TEXT = enum.auto()
     NUMBER = enum.auto()
+    DATE = enum.auto()
     UNDECLARED = enum.auto()  # the cells decide
 
 
@@ -44,11 +47,25 @@ class Sheet:
     may_have_thousands: bool = False  # whether nothing shows that 1.250 has decimals
     declared: Mapping[str, Kind] = field(default_factory=dict)
     declared_values: Mapping[str, set[str]] = field(default_factory=dict)
+    date_layouts: Mapping[str, str] = field(default_factory=dict)  # as strptime takes them
+    has_header: bool = True
+    # The columns that the file itself calls its classes, no features, or the rows' weights.
+    classes: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    weights: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the user should be told
 
     @property
     def names(self) -> list[str]:
         return [name for name in self.header if name]
+
+    def column(self, given: str) -> str:
+        """The name of the column that an option gives by name, or by its number from 1."""
+        by_number = {str(number): name for number, name in enumerate(self.header, 1) if name}
+        by_name = {normalize("NFC", name): name for name in self.names}
+        name = (by_number | by_name).get(normalize("NFC", given), given)
+        self.require([name])
+        return name
 
     def require(self, names: Collection[str]) -> None:
         present = set(self.names)
@@ -61,20 +78,27 @@ class Sheet:
         """The columns in `kinds`, in that order."""
         self.require(kinds)
         place = {name: position for position, name in enumerate(self.header) if name in kinds}
-        as_text = {place[name] for name, kind in kinds.items() if kind is Kind.TEXT}
+        as_text = {place[name] for name, kind in kinds.items() if kind in (Kind.TEXT, Kind.DATE)}
         cut = self.source.cut(list(place.values()), as_text)
         columns = {name: cut[place[name]] for name in kinds}
         rows = Rows(self, columns, np.arange(len(cells_of(next(iter(columns.values()))))))
         if not len(rows):
             raise file_error(self.path, "has no rows of data")
         check_limit(self.path, len(rows), limits.MAX_ROWS, "rows")
-        for name, column in columns.items():
-            if isinstance(column, Coded) and kinds[name] is Kind.NUMBER:
-                with rows.locating_errors():
-                    columns[name] = as_numbers(column, name, self.decimal)
-            elif isinstance(column, Coded) and kinds[name] is Kind.UNDECLARED:
-                columns[name] = typed(column, self.decimal)
+        with rows.locating_errors():
+            for name, column in columns.items():
+                if isinstance(column, Coded):
+                    columns[name] = self._typed(column, name, kinds[name])
         return rows
+
+    def _typed(self, text: Coded, name: str, kind: Kind) -> Column:
+        if kind is Kind.NUMBER:
+            return as_numbers(text, name, self.decimal)
+        if kind is Kind.DATE:
+            if layout := self.date_layouts.get(name):
+                text = recoded(text, [moments.parsed(cell, layout) or cell for cell in text.values])
+            return as_dates(text, name)
+        return text if kind is Kind.TEXT else typed(text, self.decimal)
 
 
 @dataclass(eq=False)
@@ -113,7 +137,9 @@ class Rows:
     def take_labels(self, target: str) -> Coded:
         """Take the column of classes out, which leaves the features."""
         if len(self.columns) == 1:
-            problem = f"has only the column {shown(target)}; a class and a feature are needed"
+            problem = (
+                f"has only the column {shown(target)} to use; a class and a feature are needed"
+            )
             raise file_error(self.sheet.path, problem)
         if (unlabelled := self.gaps(target)).any():
             raise self.error(
@@ -146,6 +172,11 @@ class Rows:
                 self.columns[name] = Coded(cells, column.distinct, column.declared).by_appearance()
             else:
                 self.columns[name] = Dates(cells) if isinstance(column, Dates) else cells
+
+
+def folded(name: str) -> str:
+    """What a name has in common with its other spellings."""
+    return normalize("NFC", name.strip()).casefold()
 
 
 def cells_of(column: Column) -> NDArray[np.number]:

@@ -62,13 +62,13 @@ def _load_arff(entry: Entry, drop_missing: bool) -> Dataset:
 
 
 def _load_surcov(entry: Entry, drop_missing: bool) -> Dataset:
-    return _load_coded(open_delimited(*_read(entry, ".csv")), entry, drop_missing)
+    return _load_coded(_open_csv(*_read(entry, ".csv")), entry, drop_missing)
 
 
 def _load_tanveer(entry: Entry, drop_missing: bool) -> Dataset:
     path, text = _read(entry, "_R.dat")
     text = "\n".join("\t".join(row.split()) for row in text.split("\n"))
-    sheet = open_delimited(path, re.sub(r"(?=.)", "\t", text, count=1))
+    sheet = _open_csv(path, re.sub(r"(?=.)", "\t", text, count=1))
     sheet.header[0] = ""  # the rows' numbers, which the header lacks
     return _load_coded(sheet, entry, drop_missing)
 
@@ -92,7 +92,7 @@ def _load_coded(sheet: Sheet, entry: Entry, drop_missing: bool) -> Dataset:
 
 def _load_csv_json(entry: Entry, drop_missing: bool) -> Dataset:
     metadata = read_json(entry.listed_in, _Metadata)
-    sheet = open_delimited(*_read(entry, ".csv"))
+    sheet = _open_csv(*_read(entry, ".csv"))
     sheet.source = replace(_cells(sheet), value=lambda cell: cell.strip() or None)
     *features, target = sheet.names
     if metadata.target_name in features:
@@ -156,6 +156,14 @@ def _drop_unread(sheet: Sheet, is_dropped: Callable[[Record], bool], why: str) -
 def _cells(sheet: Sheet) -> Cells:
     assert isinstance(sheet.source, Cells)
     return sheet.source
+
+
+def _open_csv(path: Path, text: str) -> Sheet:
+    sheet = open_delimited(path, text)
+    if not sheet.has_header:
+        problem = "expected a header that names each column, but this row looks like data"
+        raise file_error(path, problem, sheet.source.line(0))
+    return sheet
 
 
 def _read(entry: Entry, ending: str) -> tuple[Path, str]:

@@ -7,11 +7,10 @@ rules out an ordinary column from its name or a few of its values.
 import enum
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from platform_plugins.arrays import Labels, Numbers
+from platform_plugins.arrays import Numbers
 from platform_plugins.schema import moments
 from platform_plugins.schema.columns import Coded, Column, Dates, Table, all_are
 from platform_plugins.schema.spelling import (
@@ -27,6 +26,7 @@ from platform_plugins.wording import shown
 MANY = 20  # different values, of which a short list of categories has no more
 _FEWEST_GROUPS = 10  # with fewer, store_id is a category, unless each store has one class
 _FEWEST_PURE_GROUPS = 5
+_SHORTEST_BLOCK = 10  # of one class, where sorted tables were joined
 _PEOPLE = "patient|subject|participant|customer|client|user"
 _IDENTIFIER = re.compile(
     r"(?i:(?:.*[\W_])?(?:[gu]u)?id(?:entifier)?(?:[\W_]\D*)?)"  # patient_id, but not probe ID_17
@@ -52,20 +52,15 @@ class Leak(enum.Enum):
     IDENTIFIER = "is an identifier, which says nothing about new rows"
     GROUP = "is an identifier that repeats, so its rows belong in one fold"
     COUNTER = "only rises or falls, in rows sorted by class, so it gives the class away"
+    LIKELY_COUNTER = "only rises or falls, in rows nearly sorted by class, so it may give it away"
 
 
-@dataclass(frozen=True)
-class Finding:
-    column: str
-    leak: Leak
-
-    def __str__(self) -> str:
-        return f"column {shown(self.column)} {self.leak.value}"
-
-
-def doubts(table: Table, y: Labels) -> list[str]:
+def doubts(table: Table, y: Numbers) -> list[str]:
     """All that the checks find, for a model to warn of."""
-    found = [f"{finding}; leave it out" for finding in leaks(table, y)]
+    found = [
+        f"column {shown(table.name(p))} {leak.value}; leave it out"
+        for p, leak in leaks(table, y).items()
+    ]
     if isinstance(table.columns, list):
         for position, column in enumerate(table.columns):
             if isinstance(column, Coded) and not column.declared:
@@ -76,18 +71,15 @@ def doubts(table: Table, y: Labels) -> list[str]:
     return found
 
 
-def leaks(table: Table, y: Labels) -> list[Finding]:
+def leaks(table: Table, y: Numbers) -> dict[int, Leak]:
+    """By position. `y` holds the classes' codes."""
     found = {}
     for position, name in enumerate(table.names or []):
         if leak := _identifies(name, table.columns[position], y):
             found[position] = leak
-    if table.rows >= MANY and _is_sorted(y):
-        found = dict.fromkeys(_counters(table), Leak.COUNTER) | found
-    return [Finding(table.name(position), found[position]) for position in sorted(found)]
-
-
-def is_named_like_identifier(name: str) -> bool:
-    return bool(_IDENTIFIER.fullmatch(name) or _ROW_NUMBER.fullmatch(name))
+    if table.rows >= MANY and (leak := _leak_of_counting(y)):
+        found = dict.fromkeys(_counters(table), leak) | found
+    return found
 
 
 def are_nearly_unique(distinct: int, rows: int) -> bool:
@@ -143,7 +135,7 @@ def _are_few(strays: int, others: int) -> bool:
     return strays < others and strays <= max(1, others / 20)
 
 
-def _identifies(name: str, column: Column, y: Labels) -> Leak | None:
+def _identifies(name: str, column: Column, y: Numbers) -> Leak | None:
     is_text = isinstance(column, Coded) and are_nearly_unique(len(column.distinct), len(y))
     row_number = _ROW_NUMBER.fullmatch(name)
     is_identifier = not row_number and _IDENTIFIER.fullmatch(name)
@@ -168,14 +160,19 @@ def _identifies(name: str, column: Column, y: Labels) -> Leak | None:
     return Leak.IDENTIFIER if unique and (row_number or is_identifier or count > MANY) else None
 
 
-def _is_sorted(y: Labels) -> bool:
-    """Whether the classes come in blocks, a few misplaced rows aside."""
-    changes = np.count_nonzero(y[1:] != y[:-1])
-    if changes > len(y) / 2:
-        return False
+def _leak_of_counting(y: Numbers) -> Leak | None:
+    """What a counter of these rows would be: nothing, unless the classes come in blocks."""
+    changes = y[1:] != y[:-1]
+    count = np.count_nonzero(changes)
+    if not 0 < count <= len(y) / 2:
+        return None
     sizes = np.bincount(y).astype(np.float64)
-    if_shuffled = len(y) - sizes @ sizes / len(y)
-    return bool(0 < changes <= max(np.count_nonzero(sizes) - 1, if_shuffled / 10))
+    if count < np.count_nonzero(sizes):
+        return Leak.COUNTER
+    if count > (len(y) - sizes @ sizes / len(y)) / 10:  # a tenth of those in shuffled rows
+        return None
+    shortest = np.diff(np.flatnonzero(changes)).min()
+    return Leak.COUNTER if shortest >= _SHORTEST_BLOCK else Leak.LIKELY_COUNTER
 
 
 def _counters(table: Table) -> Iterator[int]:

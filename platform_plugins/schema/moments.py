@@ -69,13 +69,19 @@ def readings(values: Sequence[Any]) -> list[list[float]]:
     return found
 
 
+def parsed(text: str, layout: str) -> datetime | None:
+    try:
+        return datetime.strptime(text, layout)
+    except (ValueError, re.error):
+        return None
+
+
 def _in_layout(texts: list[str], day: str) -> Iterator[float]:
     """Spreadsheets leave out the clock at midnight, so each text may have its own."""
     layouts = [day + clock for clock in _CLOCKS]
     for text in texts:
         for layout in layouts:
-            with suppress(ValueError):
-                moment = datetime.strptime(text.translate(_PUNCTUATION), layout)
+            if moment := parsed(text.translate(_PUNCTUATION), layout):
                 break
         else:
             raise ValueError(text)

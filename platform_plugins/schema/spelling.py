@@ -127,6 +127,15 @@ def as_words(coded: Coded) -> Coded:
     return _merged(coded, lambda text: w[1] if (w := _WHOLE.fullmatch(text)) else _spelling(text))
 
 
+def without_marks(words: Coded, decimal: str = ".") -> Coded:
+    """Where all else are numerals or booleans, NA and its like are missing."""
+    given = [None if is_missing(text) else text for text in words.values]
+    others = list(filter(None, given))
+    if others and all(is_numeral(text, decimal) or text.lower() in _TRUTH for text in others):
+        return recoded(words, given)
+    return words
+
+
 def with_types(words: Coded) -> Coded:
     """As booleans or whole numbers, as pandas would read them, if that loses nothing."""
     values: list[Any] = words.values

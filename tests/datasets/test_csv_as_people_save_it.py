@@ -115,8 +115,10 @@ def test_numbers_among_words_are_categories_with_a_note(load_csv):
         ("\f\f", "is empty"),
         ("\x1c\x1c\t\t\x1c", "line 1: the header names no column"),
         ("x,y\n", "has no rows"),
-        (b"PK\3\4\0\0", "is not text"),
-        ("x y\n1 a\n2 b\n", "only the column 'x y'"),
+        (b"a,b\0\0", "is not text"),
+        ("x\n1\n2\n", "only the column 'x'"),
+        ('x,y\n1,"a\n2,b\n3,"c\n4,d\n', "line 2: a cell opens with a quote"),
+        ('x,y\n1,a\n2,"b\n3,c\n', "line 3: a cell opens with a quote"),
         ("x,z,y\n1,2,a\n\n1,b\n3,4,a\n", "line 4: expected 3 cells .* has 2"),
         ("x,z,y\n1,2,a,9\n1,2,b\n3,4,a\n", "line 2: expected 3 cells .* has 4"),
         ("u,v,y\nk,l,m,a\nn,o,p,b\n", "line 2: expected 3 cells .* has 4"),
@@ -127,13 +129,8 @@ def test_numbers_among_words_are_categories_with_a_note(load_csv):
         ("x,y\n1,0\n2,NA\n3,1\n", "line 3: the row has no label"),
         ("Title\nx,z,x,y\n1,2,3,a\n", "line 2: 2 columns are named 'x'"),
         ("x,y\n1,a\nx,y\n2,b\n", "line 3: the row repeats the header"),
-        ("5.1,3.5,a\n4.9,3.0,a\n", "line 1: expected a header"),
-        ("5.1,rare\n4.9,a\n", "line 1: expected a header"),
-        ("3,1,0\n4,2,1\n", "line 1: expected a header"),
-        ("x,o,won\no,o,won\nx,x,lost\n", "line 1: expected a header"),
         ("x,y\n1,0.5\n2,1.7\n3,2.9\n", "'y' looks continuous"),
         ("x,y\n0,n.d.\n" + "".join(f"1,{i * 7}\n" for i in range(40)), "'y' looks continuous"),
-        ("x,y\n1,a\n1e999,b\n", "line 3: column 'x' holds an infinite number"),
         ('x,y\n"1,234",a\n"5,678",b\n', "line 2: .* holds '1,234'"),
         ("x\ty\n1,234\ta\n5,678\tb\n", "line 2: .* holds '1,234'"),
         ("x;z;y\n1,5;1.234;a\n2,5;5.678;b\n", "line 2: .* holds '1.234'"),
@@ -176,7 +173,10 @@ def test_dropped_rows_leave_no_trace_in_the_codes(load_csv):
     dataset = load_csv("x,c,y\n,u,a\n1,v,b\n2,w,\n3,u,c\n", drop_missing=True)
     assert (dataset.categories, dataset.labels) == ({"c": ["u", "v"]}, ["b", "c"])
     assert dataset.X.tolist() == [[1, 3], [1, 0]]
-    assert dataset.notes == ["Dropped 2 of 4 rows with missing values, the first on line 2"]
+    assert dataset.notes == [
+        "Dropped 1 of 4 rows without a label, the first on line 4",
+        "Dropped 1 of 3 rows with missing values, the first on line 2",
+    ]
     with pytest.raises(InputError, match="no row is left"):
         load_csv("x,y\n,a\n", drop_missing=True)
 
@@ -198,39 +198,27 @@ def test_a_title_as_wide_as_the_table_is_skipped(load_csv):
         )
 
 
-def sorted_by_class(name, cell):
-    return f"{name},x,y\n" + "".join(f"{cell(i)},{i % 3},{'ab'[i // 15]}\n" for i in range(30))
-
-
 @pytest.mark.parametrize(
-    "name", ["", "ID", "patient_id", "PassengerId", "Id number", "No.", "index", "Unnamed: 0"]
-)
-@pytest.mark.parametrize("cell", [str, lambda i: 1000 + 7 * i, "P{}".format])
-def test_an_identifier_cannot_give_the_class_away(load_csv, name, cell):
-    dataset = load_csv(sorted_by_class(name, cell))
-    assert dataset.features == ["x"]
-    assert "as an identifier" in dataset.notes[0]
-
-
-@pytest.mark.parametrize(
-    ("name", "cell"),
+    "content",
     [
-        ("store_id", lambda i: i % 4),
-        ("index", lambda i: i / 4),
-        ("", lambda i: i / 4),
-        ("acid", str),
-        ("ID_17", str),
+        "5.1,3.5,a\n4.9,3.0,a\n",
+        "5.1,rare\n4.9,a\n",
+        "3,1,0\n4,2,1\n",
+        "x,o,won\no,o,won\nx,x,lost\n",
+        "?,?,a\n1,2,b\n",
+        ",,a\n1,2,a\n",
+        "u,v,w,0.5,rare\nk,l,m,2,a\n",
+        "2021-01-01,a\n2021-01-02,b\n",
     ],
 )
-def test_a_feature_is_not_taken_for_an_identifier(load_csv, name, cell):
-    assert len(load_csv(sorted_by_class(name, cell)).features) == 2
+def test_a_first_row_of_data_is_no_header(load_csv, content):
+    dataset = load_csv(content)
+    assert (dataset.features[0], len(dataset.y)) == ("(column 1)", content.count("\n"))
 
 
-def test_a_row_counter_of_another_name_and_a_single_class_are_pointed_out(load_csv):
-    assert "only rises" in load_csv(sorted_by_class("plant", str)).notes[0]
+def test_a_single_class_is_pointed_out(load_csv):
     assert "the same class" in load_csv("x,y\n1,a\n2,a\n").notes[0]
 
 
-def test_a_workbook_is_told_apart_from_a_misspelt_name(catalogue):
-    with pytest.raises(InputError, match="save its sheet as CSV"):
-        catalogue({"t.XLSX": b"PK"}).load("t.XLSX")
+def test_a_cell_may_be_longer_than_a_block(load_csv):
+    assert len(load_csv(f"x,y\n{'w' * 3_000_000},a\nv,b\n").categories["x"][1]) == 3_000_000

@@ -105,7 +105,7 @@ def test_the_catalogue_comes_before_the_built_in_sets(catalogue):
         (f"t;y;[{2**40}]", "all.txt, line 1: 't' has features 0 to 2"),
         ("t;Y", r"all.txt, line 1: t.arff has no class 'Y'; did you mean 'y'\?"),
         ("t;y\nt;c", "all.txt, line 2: 't' is listed differently on line 1"),
-        ("tt;y", r"'t' is neither a data set nor a file .* did you mean 'tt'\?"),
+        ("tt;y", r"'t' is neither a data set nor a file; did you mean 'tt'\?"),
     ],
 )
 def test_a_mistake_in_the_catalogue_is_named(catalogue, lines, message):

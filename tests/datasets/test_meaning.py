@@ -1,0 +1,161 @@
+"""Which column is the class, and what each cell stands for."""
+
+import pytest
+
+from platform_plugins.errors import InputError
+from tests.datasets.contents import rows_of
+
+DAY = 86_400
+
+
+def column(*cells):
+    return "x,y\n" + "".join(f'"{cell}",a\n' for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "taken", "is_guess"),
+    [
+        ("a,b,c", {}, "c", True),
+        ("CLASS,b,c", {}, "CLASS", False),
+        ("class,b,c", {"target": "b"}, "b", False),
+        ("a,b,c", {"target": "1"}, "a", False),
+        ("a,b,1", {"target": "1"}, "1", False),
+        ("a,b,c", {"drop": ["c"]}, "b", True),
+        ("a,b,c", {"group": "c"}, "b", True),
+    ],
+)
+def test_the_class_is_chosen_or_called_class_or_last(load_csv, header, options, taken, is_guess):
+    dataset = load_csv(f"{header}\n7,8,9\n5,4,6\n", **options)
+    assert (dataset.class_name, dataset.is_class_guessed) == (taken, is_guess)
+
+
+def test_a_likelier_class_is_pointed_out(load_csv):
+    assert "--target can choose 'Label'" in load_csv("x,Label,remark\n1,a,ok\n2,b,odd\n").notes[0]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run -m DecisionTree -d t.csv",
+        "grid -m DecisionTree --nested 2 -d t.csv",
+        "explain -d t.csv",
+        "train t.csv -o model -m DecisionTree",
+    ],
+)
+def test_every_command_takes_the_options_and_says_which_class_it_took(write, command, line):
+    write(
+        "t.csv",
+        "n,x,c,kind,p\n" + "".join(f"{i},{i % 7},{i % 3},{i // 20},p{i % 9}\n" for i in range(40)),
+    )
+    write("grid/grid_PluginDecisionTree_input.json", '{"all": [{"max_depth": [1, 2]}]}')
+    assert "--drop" in command(*line.split(), "--group=p", status=1).stderr
+    options = "--drop=n", "--categorical=c", "--group=p"
+    assert "The class is 'kind', the last column" in command(*line.split(), *options).stderr
+
+
+def test_rows_without_a_label_are_left_out_unless_the_class_is_a_guess(load_csv):
+    rows = "1,a\n2,\n3,?\n4,b\n"
+    for dataset in load_csv(f"x,class\n{rows}"), load_csv(f"x,y\n{rows}", target="y"):
+        assert rows_of(dataset) == [[1, "a"], [4, "b"]]
+        assert dataset.notes == ["Dropped 2 of 4 rows without a label, the first on line 3"]
+    with pytest.raises(InputError, match=r"line 3: .* last column, 'y'.* --target"):
+        load_csv(f"x,y\n{rows}")
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        (["1", "1.0", "2", "NA"], [1, 2]),
+        (["1", "01", "1.00", "1e0"], ["01", "1", "1.00", "1e0"]),
+        (["007", "8"], ["007", "8"]),
+        (["+1", "-1"], [-1, 1]),
+        ([2**70, 2**70 + 1], [2**70, 2**70 + 1]),
+        ([f"{2**70}.0", f"{2**70 + 1}.0"], [f"{2**70}.0", f"{2**70 + 1}.0"]),
+        (["true", "TRUE", "False", "null"], [False, True]),
+        (["Yes", "yes", "NO"], ["NO", "Yes"]),
+        (["Aa", "AA", "None"], ["AA", "Aa", "None"]),
+        (["e\u0301", "é", " é"], ["é"]),
+    ],
+)
+def test_labels_merge_only_where_they_are_one(load_csv, cells, classes):
+    found = load_csv(
+        "x,class\n" + "".join(f"1,{cell}\n" for cell in cells * 5)
+    ).schema.classes.tolist()
+    assert (found, list(map(type, found))) == (classes, list(map(type, classes)))
+
+
+@pytest.mark.parametrize(
+    ("cells", "categories"),
+    [
+        (["true", "TRUE", "False"], ["False", "True"]),
+        (["e\u0301", "é", "e"], ["e", "é"]),
+        (["1.2.10", "1.10.2"], ["1.10.2", "1.2.10"]),
+        (["2011-12", "2012-13", "2013-14"], ["2011-12", "2012-13", "2013-14"]),
+        (["10-19", "20-29"], ["10-19", "20-29"]),
+    ],
+)
+def test_a_categorys_spellings_are_one(load_csv, cells, categories):
+    assert load_csv(column(*cells)).categories == {"x": categories}
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["1970-01-02", "", "NA", "1969-12-31"], [DAY, None, None, -DAY]),
+        (["", "1970-01-01T00:00:01.5", "1970-01-01 01:00"], [None, 1.5, 3600]),
+        (["1970-01-01T01:00:00+01:00", "1970-01-01T00:00:09Z"], [0, 9]),
+        (["1970-02", "1970-01"], [31 * DAY, 0]),
+        (["9:30", "10:00:01"], [34_200, 36_001]),
+        (["1970/1/2"], [DAY]),
+        (["02/01/1970", "13/01/1970 00:01"], [DAY, 12 * DAY + 60]),
+        (["1/2/70", "1/13/70 1:00 PM"], [DAY, 12 * DAY + 13 * 3600]),
+        (["01.01.1970", "02.02.1970"], [0, 32 * DAY]),
+        (["2-Jan-70", "1-Feb-70"], [DAY, 31 * DAY]),
+        (["January 2, 1970", "May 1, 1970"], [DAY, 120 * DAY]),
+    ],
+)
+def test_dates_and_times_are_seconds(load_csv, cells, seconds):
+    assert [row[0] for row in rows_of(load_csv(column(*cells)))] == seconds
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["01/01/2021", "01/02/2021"], "line 3: .* '01/02/2021' could be either way round"),
+        (["3.4.2021"], "line 2: .* could be either way round"),
+        (["13/01/2021", "01/13/2021"], "more than one layout"),
+        (["2021-01-01", "2021-01-02", "soon"], "line 4: column 'x' has dates, but holds 'soon'"),
+        (["2021-01-01", "2021-02-30", "2021-01-02"], "line 3: .* holds '2021-02-30'"),
+    ],
+)
+def test_doubtful_dates_are_refused_until_an_option_settles_them(load_csv, cells, message):
+    with pytest.raises(InputError, match=f"{message}.*--categorical"):
+        load_csv(column(*cells))
+    assert load_csv(column(*cells), categorical=["x"]).categories == {"x": sorted(cells)}
+
+
+def test_chosen_categories_keep_their_spelling_and_sort_as_numbers(load_csv):
+    assert load_csv(column(10, 9, "9.0", "NA"), categorical=["x"]).categories == {"x": ["9", "10"]}
+    assert load_csv(column("01", 1), categorical=["x"]).categories == {"x": ["01", "1"]}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"drop": ["xx"]}, r"no column 'xx'; did you mean 'x'\?"),
+        ({"drop": ["x"], "keep": ["1"]}, "'x' cannot be both dropped and kept"),
+        ({"target": "y", "group": "y"}, "'y' is the class"),
+        ({"drop": ["x", "t"]}, "has only the column 'y'"),
+        ({"drop": ["x", "t", "y"]}, "no column left"),
+        ({"order_by": "x"}, "line 3: the row has nothing in 'x' to be ordered by"),
+        ({"order_by": "t"}, "'t' must hold numbers or dates"),
+    ],
+)
+def test_a_mistaken_option_is_named(load_csv, options, message):
+    with pytest.raises(InputError, match=message):
+        load_csv("x,t,y\n1,u,a\n,v,b\n", **options)
+
+
+def test_a_named_data_sets_columns_are_fixed(catalogue):
+    with pytest.raises(InputError, match="only in a file given by its path"):
+        catalogue({}).load("iris", group="class")
