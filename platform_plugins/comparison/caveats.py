@@ -21,7 +21,7 @@ def caveats(selection: Selection, pairs: list[Pair], rope: float) -> Iterator[st
             "These areas are b_main's, which counts every tie as a success. That favours models"
             " with few distinct probabilities, such as trees."
         )
-    yield from _on_tuning(entries)
+    yield from _on_tuning(entries, selection.datasets)
     runs = (run for entry in entries for run in entry.latest.values())
     if copied := {run.dataset for run in runs if _gain_from_copies(run) > rope}:
         yield (
@@ -41,17 +41,22 @@ def caveats(selection: Selection, pairs: list[Pair], rope: float) -> Iterator[st
         )
 
 
-def _on_tuning(entries: list[Entry]) -> Iterator[str]:
+def _on_tuning(entries: list[Entry], datasets: list[str]) -> Iterator[str]:
     if flattered := _labels(entry for entry in entries if entry.tuning == "test-rows"):
         yield (
             f"The hyperparameters of {flattered} were chosen on the rows that test them, so those"
             " scores are optimistic. The nested scores of `grid` are not."
         )
-    if unknown := _labels(entry for entry in entries if entry.tuning == "file"):
+    if unknown := _labels(e for e in entries if e.tuning == "file" and _varies(e, datasets)):
         yield (
             f"The hyperparameters of {unknown} vary by data set, and the files do not say how they"
             " were chosen. If it was on these same rows, the scores are optimistic."
         )
+
+
+def _varies(entry: Entry, datasets: list[str]) -> bool:
+    runs = [entry.latest[name] for name in datasets]
+    return any(r.tuning or r.result.hyperparameters != runs[0].result.hyperparameters for r in runs)
 
 
 def _gain_from_copies(run: Run) -> float:

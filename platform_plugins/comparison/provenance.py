@@ -50,7 +50,7 @@ def true_score(path: Path, file: StoredFile) -> str:
 
 def _are_shares_of_rows(result: StoredResult, folds: int) -> bool:
     """Whether each score is some count of rows over a size that a test fold can have."""
-    if None in result.scores_test:
+    if not result.scores_test or None in result.scores_test:
         return False
     leeway = min(result.classes, _LARGEST_SEARCH)  # stratifying deals each class's last rows out
     sizes = (result.samples // folds + np.arange(-leeway, leeway + 1)).clip(min=1)

@@ -57,6 +57,14 @@ def test_two_split_tunings_stay_apart_even_where_they_agree(tmp_path):
     assert scores_of(report, "A (tuned per data set) #2") == [0.1, 0.5, 0.3, 0.6]
 
 
+def test_a_trial_on_another_data_set_casts_no_doubt_on_the_rest(tmp_path):
+    write_field(tmp_path, "AB", 4)
+    write_run(tmp_path, "A", {"mine": 0.5}, each={"hyperparameters": {"n": 3}})
+    report = compared(tmp_path)
+    assert set(report["mean_ranks"]) == {"A", "B"}
+    assert [note.partition(":")[0] for note in report["notes"]] == ["Left out mine"]
+
+
 def test_an_unfinished_sweep_is_not_taken_for_a_tuning(tmp_path):
     write_run(tmp_path, "A", SCORES[:3], each={"hyperparameters": {"n": 1}})
     write_run(tmp_path, "A", SCORES[:3], each={"hyperparameters": {"n": 2}})
