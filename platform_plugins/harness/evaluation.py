@@ -12,8 +12,8 @@ import numpy as np
 from platform_plugins.arrays import Floats, as_probabilities
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import Design, Fold, Part
-from platform_plugins.harness.results import ConfusionCells
-from platform_plugins.harness.scores import SCORES, Predictions
+from platform_plugins.harness.results import MANY_CLASSES, ConfusionCells
+from platform_plugins.harness.scores import SCORES, Decisions, Predictions, blocks_of
 from platform_plugins.interfaces import Classifier, Status
 
 
@@ -52,17 +52,18 @@ class Evaluation:
         started = perf_counter()
         fold.fit(model)
         fitted = perf_counter()
-        predictions = _predictions(model, fold.test)
+        predictions = _predictions(model, fold.test, design)
         predicted = perf_counter()
         test = _scored(predictions, design)
         tested = perf_counter()
         copied_rows, score_without_copies = int(fold.is_copied.sum()), test.score
         if copied_rows:
             others = fold.test.take(np.flatnonzero(~fold.is_copied))
-            score_without_copies = _score(_predictions(model, others), design)
+            score_without_copies = _score(_predictions(model, others, design), design)
+        trained = _predictions(model, fold.train, design) if self.score_training else None
         counts = model.getNumberOfNodes(), model.getNumberOfEdges(), model.getNumberOfStates()
         return FoldResult(
-            train=_scored(_predictions(model, fold.train), design) if self.score_training else None,
+            train=_scored(trained, design) if trained else None,
             test=test,
             train_time=fitted - started,
             test_time=tested - fitted,
@@ -72,34 +73,43 @@ class Evaluation:
             graph="".join(f"{line}\n" for line in model.graph()) if self.draw else None,
             predict_time=predicted - fitted,
             model_bytes=_pickled_size(model),
-            baseline=_score(_guesses(fold), design),
+            baseline=_score(_guesses(fold, design), design),
             copied_rows=copied_rows,
             score_without_copies=score_without_copies,
         )
 
 
-def _predictions(model: Classifier, part: Part) -> Predictions:
+def _predictions(model: Classifier, part: Part, design: Design) -> Decisions:
     classes = model.getClassNumStates()
 
     def answer(rows: slice) -> Floats:
         return as_probabilities(model.predict_proba(part.X[:, rows]), len(part.y[rows]), classes)
 
-    return Predictions(part.y, classes, answer)
+    if classes <= MANY_CLASSES or not SCORES[design.score].of_counts:
+        return Predictions(part.y, classes, answer)
+    # `predict` gives the same classes, and need not make a number for each of the others.
+    answer(slice(MANY_CLASSES))  # a model whose probabilities are unsound still fails
+    predicted = np.empty(len(part.y), np.intp)
+    for rows in blocks_of(len(part.y), classes):
+        predicted[rows] = model.predict(part.X[:, rows])
+    return Decisions(part.y, classes, predicted)
 
 
-def _guesses(fold: Fold) -> Predictions:
+def _guesses(fold: Fold, design: Design) -> Decisions:
     """The training rows' class shares for every test row, which predict the commonest class."""
     y, classes = fold.test.y, len(fold.dataset.labels)
     shares = np.bincount(fold.train.y, minlength=classes) / len(fold.train.y)
+    if SCORES[design.score].of_counts:
+        return Decisions(y, classes, np.full(len(y), shares.argmax()))
     return Predictions(y, classes, np.broadcast_to(shares, (len(y), classes)).__getitem__)
 
 
-def _score(predictions: Predictions, design: Design) -> float | None:
+def _score(predictions: Decisions, design: Design) -> float | None:
     score = SCORES[design.score].of(predictions) if len(predictions.y) else math.nan
     return None if math.isnan(score) else score
 
 
-def _scored(predictions: Predictions, design: Design) -> Scored:
+def _scored(predictions: Decisions, design: Design) -> Scored:
     return Scored(_score(predictions, design), predictions.confusion_cells())
 
 

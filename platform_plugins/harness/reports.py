@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from statistics import fmean, stdev
@@ -17,6 +18,7 @@ from platform_plugins.harness.evaluation import FoldResult, Scored
 from platform_plugins.harness.experiment import Trial
 from platform_plugins.harness.results import (
     LANGUAGE,
+    MANY_CLASSES,
     ConfusionCells,
     ConfusionMatrix,
     Copies,
@@ -25,8 +27,6 @@ from platform_plugins.harness.results import (
     Splitting,
     file_name_part,
 )
-
-_MOST_CLASSES_IN_A_MATRIX = 256
 
 
 def result_file(
@@ -156,7 +156,7 @@ def _confusion(dataset: Dataset, tested: list[Scored], trained: list[Scored]) ->
             rows[labels[true]][predicted] = count
         return rows
 
-    if len(labels) > _MOST_CLASSES_IN_A_MATRIX:
+    if len(labels) > MANY_CLASSES:
         return {"labels": labels, "confusion_cells": list(map(cells, tested))}
     return {
         "confusion_matrices": list(map(matrix, tested)),
@@ -173,16 +173,19 @@ def save_graphs(results: ResultFile, file_name: str, folder: Path) -> None:
 
 
 def save_folds(dataset: Dataset, design: Design, folder: Path) -> None:
-    """Each fold's rows and values, as the models get them."""
+    """Each fold's rows and values, in the platform's codes."""
     coding = "disc" if design.discretize else "ndisc"
     splitting = "strat" if design.stratified else "nstrat"
+    coded = replace(
+        dataset, X=np.array(dataset.platform_rows()), y=dataset.platform_y(), schema=None
+    )
     for seed, number in design.splits():
-        fold = design.fold(dataset, seed, number)
+        fold = design.fold(coded, seed, number)
         content = {"seed": seed, "nfold": number}
         for side, part in [("train", fold.train), ("test", fold.test)]:
             content |= {
                 f"X_{side}": part.X.tolist(),
-                f"y_{side}": dataset.platform_y()[part.rows].tolist(),
+                f"y_{side}": part.y.tolist(),
             }
             content[side] = part.rows.tolist()
         name = f"{file_name_part(dataset.name)}_{coding}_{splitting}_{seed}_{number}.json"

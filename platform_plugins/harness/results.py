@@ -13,6 +13,7 @@ from platform_plugins.harness.scores import SCORES
 
 LANGUAGE = "Python"  # `b_main` writes "c++"
 FILE_PATTERNS = ("results_*.json", "nested_*.json")
+MANY_CLASSES = 256  # beyond, a number for each class costs too much, by class or by row
 
 # Each true label's row of predicted counts, in class-code order.
 ConfusionMatrix: TypeAlias = dict[str, list[int]]

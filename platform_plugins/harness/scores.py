@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,22 +17,13 @@ _LEAST_PROBABILITY = np.finfo(np.float64).eps
 _CELLS_AT_ONCE = 2**23
 
 
-class Predictions:
-    """A model's answers, asked for in blocks: rows x classes numbers may not fit in memory."""
+@dataclass
+class Decisions:
+    """The true and the predicted class of each row."""
 
-    def __init__(self, y: Labels, classes: int, answer: Callable[[slice], Floats]) -> None:
-        self.y, self.classes = y, classes
-        self._step = step = max(_CELLS_AT_ONCE // classes, 1)
-        self._block_from = lru_cache(1)(lambda first: answer(slice(first, first + step)))
-        self.predicted = np.empty(len(y), np.intp)  # the first most probable class
-        self.of_truth = np.empty(len(y))  # the probability of the true class
-        for rows, block in self.blocks():
-            self.predicted[rows] = block.argmax(axis=1)
-            self.of_truth[rows] = block[np.arange(len(block)), y[rows]]
-
-    def blocks(self) -> Iterator[tuple[slice, Floats]]:
-        for first in range(0, len(self.y), self._step):
-            yield slice(first, first + self._step), self._block_from(first)
+    y: Labels
+    classes: int
+    predicted: NDArray[np.intp]
 
     def counts(self) -> tuple[Counts, Counts, Counts]:
         """How often each class is rightly predicted, true, and predicted."""
@@ -49,10 +40,31 @@ class Predictions:
         return list(zip(*parts, strict=True))
 
 
+class Predictions(Decisions):
+    """Probabilities too, asked for in blocks: rows x classes numbers may not fit in memory."""
+
+    def __init__(self, y: Labels, classes: int, answer: Callable[[slice], Floats]) -> None:
+        super().__init__(y, classes, np.empty(len(y), np.intp))
+        self._slices = slices = blocks_of(len(y), classes)
+        self._block = lru_cache(1)(lambda number: answer(slices[number]))
+        self.of_truth = np.empty(len(y))  # the probability of the true class
+        for rows, block in zip(slices, self.blocks(), strict=True):
+            self.predicted[rows] = block.argmax(axis=1)
+            self.of_truth[rows] = block[np.arange(len(block)), y[rows]]
+
+    def blocks(self) -> Iterator[Floats]:
+        return map(self._block, range(len(self._slices)))
+
+
+def blocks_of(rows: int, classes: int) -> list[slice]:
+    step = max(_CELLS_AT_ONCE // classes, 1)
+    return [slice(first, first + step) for first in range(0, rows, step)]
+
+
 @dataclass(frozen=True)
 class Score:
     title: str  # as it stands in a sentence
-    of: Callable[[Predictions], float]  # NaN where the score is undefined
+    of: Callable[[Any], float]  # Predictions, or with `of_counts` any Decisions; NaN if undefined
     lower_is_better: bool = False
     of_counts: Callable[[Counts, Counts, Counts], float] | None = None  # if those suffice
 
@@ -61,7 +73,7 @@ class Score:
 
 
 def _counted(title: str, of_counts: Callable[[Counts, Counts, Counts], float]) -> Score:
-    return Score(title, lambda predictions: of_counts(*predictions.counts()), of_counts=of_counts)
+    return Score(title, lambda decisions: of_counts(*decisions.counts()), of_counts=of_counts)
 
 
 def _accuracy(hits: Counts, actual: Counts, predicted: Counts) -> float:
@@ -94,7 +106,7 @@ def _roc_auc_ovr(predictions: Predictions) -> float:
     positives = list(map(np.sort, np.split(predictions.of_truth[y.argsort()], sizes.cumsum()[:-1])))
     # Positives meet every row, and so each other: those pairs are in order half of the time.
     twice_in_order = -(sizes**2)
-    for _, block in predictions.blocks():
+    for block in predictions.blocks():
         columns = block.T[present]
         columns.sort()
         twice_in_order += [
