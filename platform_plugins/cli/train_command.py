@@ -58,19 +58,25 @@ def command(
         known = listed(kind.model_name for kind in MODELS)
         raise InputError(f"the models that can be saved are {known}, not {name!r}")
     model.setHyperparameters(hyperparameters or {})
+    if getattr(model, "base_model", None):
+        raise InputError("a model file holds only trees, so a base_model cannot be saved")
     dataset = Catalogue(Path(), read_settings(Path())).read(data, reading)
     for note in dataset.remarks():
         tell(f"Note: {note}")
 
     schema, X, y = _coded(dataset)
     settings = Settings.of(vars(model))
+    if hasattr(model, "setRowStructure"):
+        model.setRowStructure(dataset.groups, dataset.order)
     rows = Encoded(replace(pose(schema, settings, X, y), groups=dataset.groups), settings)
     fitted = FittedModel(schema, model.grow(rows, settings), settings, rows.gaps)
     model._adopt(fitted)
     for note in model.getNotes():
         (tell if model.getStatus() == Status.NORMAL else warn)(note)
     # The scikit-learn face is the one that knows labels and categories by their names.
-    write(output, SavedModel("scikit-learn", model.model_name, model.getHyperparameters(), fitted))
+    write(
+        output, SavedModel("scikit-learn", model.model_name, model.arguments_for(settings), fitted)
+    )
     tell(
         f"Saved {model.model_name} to {output}: {counted(len(fitted.forest.trees), 'tree')}"
         f" predicting {schema.target} from {counted(len(X), 'feature')},"

@@ -1,5 +1,8 @@
 """Counting votes in Python, member by member, with the core's rule for ties."""
 
+from collections.abc import Iterable, Iterator
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,7 +29,7 @@ class Ballot:
         self, rows: int, trained: NDArray[np.bool_], head_start: Floats | None = None
     ) -> None:
         self._trained, self._positions = trained, np.arange(rows)
-        self._votes = np.zeros((len(trained), rows))  # untouched classes cost no memory
+        self.votes = np.zeros((len(trained), rows))  # untouched classes cost no memory
         self._leader = np.full(rows, trained.argmax(), np.int32)
         self._top, self._second = np.zeros((2, rows))
         self._total = 0.0
@@ -36,7 +39,7 @@ class Ballot:
             self._total = float(head_start.max())
 
     def add(self, predicted: Labels, alpha: float, strengths: Floats | float = 1.0) -> None:
-        cells, votes = self._cells(predicted), self._votes.reshape(-1)
+        cells, votes = self._cells(predicted), self.votes.reshape(-1)
         raised = votes.take(cells)
         raised += alpha * strengths
         votes[cells] = raised
@@ -48,8 +51,14 @@ class Ballot:
         np.maximum(self._top, raised, out=self._top)
         self._total += alpha
 
+    def stages(self, members: Iterable[tuple[Labels, float, Floats | float]]) -> Iterator[Self]:
+        """Itself, after each member's vote."""
+        for vote in members:
+            self.add(*vote)
+            yield self
+
     def shares(self, rows: Numbers | slice = slice(None)) -> Floats:
-        return share_out(self._votes[:, rows].T, self._total, self._trained)
+        return share_out(self.votes[:, rows].T, self._total, self._trained)
 
     def winners(self) -> Labels:
         """The first maximum of `shares`."""
@@ -61,7 +70,7 @@ class Ballot:
 
     def margins(self, y: Labels) -> Floats:
         """The votes for each row's class in `y`, minus those for its best rival."""
-        margins: Floats = self._votes.reshape(-1).take(self._cells(y))
+        margins: Floats = self.votes.reshape(-1).take(self._cells(y))
         margins -= self._top
         margins += (self._top - self._second) * (self._leader == y)
         return margins

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from platform_plugins.core.forest import Forest, Stop, Test
+from platform_plugins.core.samme import Committee
 from platform_plugins.dot import quote
 from platform_plugins.schema.schema import Schema
 
@@ -55,20 +56,20 @@ class Names:
         return f"{self.target} = {label if self.labels is None else self.labels[label]}"
 
 
-def stop_note(forest: Forest) -> str | None:
+def stop_note(forest: Forest | Committee) -> str | None:
     """Why boosting ended early, if it did."""
-    rounds = len(forest.trees)
+    rounds, member = len(forest.alphas), "tree" if isinstance(forest, Forest) else "model"
     if forest.stop == Stop.PERFECT_TREE:
-        return f"Stopped early at round {rounds}: its tree is perfect on the training rows"
+        return f"Stopped early at round {rounds}: its {member} is perfect on the training rows"
     advice = "; deepen the trees (base_max_depth)" if type(forest) is Forest else ""
     if learned_nothing(forest):
-        return f"No tree is better than chance, so all classes are equally likely{advice}"
+        return f"No {member} is better than chance, so all classes are equally likely{advice}"
     if forest.stop == Stop.ALL_ROUNDS:
         return None
-    return f"Stopped early after round {rounds}: the next tree is no better than chance{advice}"
+    return f"Stopped early after round {rounds}: the next {member} is no better than chance{advice}"
 
 
-def learned_nothing(forest: Forest) -> bool:
+def learned_nothing(forest: Forest | Committee) -> bool:
     return not forest.alphas.any()
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Labels, Numbers, as_weights
 from platform_plugins.core.forest import Forest
+from platform_plugins.core.samme import Committee
 from platform_plugins.core.settings import Settings
 from platform_plugins.core.training import Problem
 from platform_plugins.errors import InputError
@@ -19,9 +20,18 @@ from platform_plugins.schema.vocabulary import Vocabulary, in_order
 @dataclass(eq=False)
 class FittedModel:
     schema: Schema
-    forest: Forest
+    voters: Forest | Committee
     settings: Settings
     gaps: NDArray[np.bool_]  # for each feature, whether training may have met a missing value
+
+    @property
+    def forest(self) -> Forest:
+        if isinstance(self.voters, Committee):
+            raise InputError(
+                "this takes a model of the core's own trees, and this one boosts"
+                f" {type(self.voters.members[0]).__name__}"
+            )
+        return self.voters
 
 
 def pose(

@@ -159,9 +159,7 @@ class Forest:
     def staged_classes(self, X: Numbers, n_jobs: int | None = None) -> Iterator[Labels]:
         """What `classes` would give after each round, in O(rows) a round."""
         ballot = Ballot(X.shape[1], self.trained, self.head_start)
-        for vote in self.member_votes(X, n_jobs):
-            ballot.add(*vote)
-            yield ballot.winners()
+        return map(Ballot.winners, ballot.stages(self.member_votes(X, n_jobs)))
 
     def member_votes(
         self, X: Numbers, n_jobs: int | None = None

@@ -1,12 +1,16 @@
 """The three models' constructors, which both faces inherit, and how each model is trained."""
 
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any, ClassVar
 
+from platform_plugins.core.blend import Blend
+from platform_plugins.core.fitted import FittedModel
 from platform_plugins.core.forest import Forest
+from platform_plugins.core.samme import Committee
 from platform_plugins.core.settings import DECLARED, Settings
 from platform_plugins.core.training import Encoded, train_adaboost, train_tree
 from platform_plugins.core.tuning import train_auto
+from platform_plugins.errors import InputError
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -42,6 +46,18 @@ class TreeRecipe(Recipe):
     splitter: str = "best"
     max_bins: int | None = None
 
+    @classmethod
+    def members_of(cls, fitted: FittedModel) -> list[Any]:
+        """An ensemble's members, as models of their own."""
+        if isinstance(voters := fitted.voters, Committee):
+            return list(voters.members)
+        settings = voters.leader if isinstance(voters, Blend) else fitted.settings
+        trees: list[Any] = []
+        for index in range(len(voters.trees)):
+            trees.append(cls(**cls.arguments_for(settings) | {"random_state": index}))
+            trees[-1]._adopt(replace(fitted, voters=voters.member(index)))
+        return trees
+
 
 @dataclass(eq=False, repr=False)
 class AdaBoostRecipe(Recipe):
@@ -57,6 +73,15 @@ class AdaBoostRecipe(Recipe):
     max_features: int | float | str | None = None
     splitter: str = "best"
     max_bins: int | None = 255
+
+    def _refuse_tree_settings(self, learner: str, *kept: str) -> None:
+        """The `learner` that replaces the trees has its own, and none may be silently ignored."""
+        kept += "n_estimators", "learning_rate", "class_weight", "random_state", "n_jobs"
+        for field in fields(AdaBoostRecipe):
+            if field.name not in kept and getattr(self, field.name) != field.default:
+                raise InputError(
+                    f"{field.name} would have no effect beside {learner}; set it there"
+                )
 
 
 @dataclass(eq=False, repr=False)

@@ -112,12 +112,13 @@ class Folds:
         problem = data.problem
         rows = np.flatnonzero(weights)
         self.evidence = _effective_rows(weights)
-        count = _fold_count(self.evidence, len(problem.X))
+        count = _fold_count(self.evidence, len(problem.categorical))
         self.folds = list(islice(_stratified_parts(problem.y, rows), count))
 
+        X = problem.X if isinstance(problem.X, np.ndarray) else problem.X.tocsc()
         held_out = np.concatenate(self.folds)
         self._data, self._settings = data, settings
-        self._samples = [problem.X.take(fold, axis=1) for fold in self.folds]
+        self._samples = [X[:, fold] for fold in self.folds]
         self._classes = np.unique(problem.y[rows])
         self._y = self._classes.searchsorted(problem.y[held_out]).astype(np.int32)
         self._weights = weights[held_out]

@@ -52,6 +52,8 @@ class ConfiguredModel:
         """A copy with these values too, once the model has accepted them."""
         changed = replace(self, given={**self.given, **hyperparameters})
         try:
+            if isinstance(base := changed.given.get("base_model"), str):  # whose code counts too
+                changed = replace(changed, modules=self.modules + self.with_defaults(base).modules)
             return replace(changed, effective=_effective(changed.create()))
         except (ValueError, TypeError) as error:
             raise InputError(f"hyperparameters of {self.name}: {error}") from error

@@ -5,7 +5,6 @@ from typing import cast
 
 from platform_plugins.core.blend import Blend
 from platform_plugins.core.recipes import AutoRecipe
-from platform_plugins.core.settings import Settings
 from platform_plugins.core.tuning import choice_notes
 from platform_plugins.models.boosted_model import BoostedModel
 
@@ -19,10 +18,7 @@ class AdaBoostAuto(AutoRecipe, BoostedModel):
     """
 
     def getModel(self) -> Blend:
-        return cast(Blend, super().getModel())
+        return cast(Blend, self._fitted().forest)
 
     def _findings(self) -> list[str]:
         return choice_notes(self.getModel())
-
-    def _members_settings(self) -> Settings:
-        return self.getModel().leader

@@ -1,14 +1,12 @@
 """What the boosted ensembles on the platform's face share."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from platform_plugins.arrays import Data, like
 from platform_plugins.core.describing import forest_graph, learned_nothing, stop_note
 from platform_plugins.core.fitted import FittedModel
-from platform_plugins.core.settings import Settings
-from platform_plugins.interfaces import Ensemble, Status
+from platform_plugins.interfaces import Classifier, Ensemble, Status
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.models.forest_model import ForestModel
 
@@ -17,7 +15,7 @@ class BoostedModel(ForestModel, Ensemble):
     predict_voting = True
 
     @property
-    def models(self) -> list[DecisionTree]:  # type: ignore[override]
+    def models(self) -> list[Classifier]:  # type: ignore[override]
         """The members, made when first asked for."""
         return self._members if self.fitted else []
 
@@ -54,20 +52,13 @@ class BoostedModel(ForestModel, Ensemble):
 
     def _adopt(self, fitted: FittedModel) -> None:
         super()._adopt(fitted)
-        self.status = Status.WARNING if learned_nothing(fitted.forest) else Status.NORMAL
+        self.status = Status.WARNING if learned_nothing(fitted.voters) else Status.NORMAL
         self.notes = self._findings()
         vars(self).pop("_members", None)
 
     def _findings(self) -> list[str]:
         return list(filter(None, [stop_note(self.getModel())]))
 
-    def _members_settings(self) -> Settings:
-        return self._model.settings
-
     @cached_property
-    def _members(self) -> list[DecisionTree]:
-        fitted, settings, members = self._model, self._members_settings(), []
-        for index in range(len(fitted.forest.trees)):
-            members.append(DecisionTree(**DecisionTree.arguments_for(settings)))
-            members[-1]._adopt(replace(fitted, forest=fitted.forest.member(index)))
-        return members
+    def _members(self) -> list[Classifier]:
+        return DecisionTree.members_of(self._model)

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -40,29 +40,28 @@ class ForestModel(Recipe, Classifier):
         problem = pose(schema, settings, rows.X, rows.y, rows.given_weights)
         data = Encoded(problem, settings)
         rows.check_categories(data.spans)
-        for doubt in doubts(Table(rows.X, len(rows.y), rows.features), rows.y):
-            warnings.warn(doubt, DataWarning, stacklevel=3)
         forest = self._smoothed(self.grow(data, settings), problem, smoothing)
         self._adopt(FittedModel(schema, forest, settings, data.gaps))
 
     def computeProbabilities(self, X: Numbers) -> Floats:
-        return self._model.forest.probabilities(X, self.n_jobs)
+        return self._model.voters.probabilities(X, self.n_jobs)
 
-    def getModel(self) -> Forest:
-        return self._fitted().forest
+    def getModel(self) -> Any:
+        """The `Forest`, or the `Committee` of a boosted base model."""
+        return self._fitted().voters
 
     def getFeatureImportances(self) -> Floats:
         """Each feature's share of the drop in impurity; all zero if nothing was split."""
-        return self.getModel().importances()
+        return self._fitted().forest.importances()
 
     def getNumberOfNodes(self) -> int:
-        return self.getModel().sizes()[0] if self.fitted else 0
+        return self._sizes()[0] if self.fitted else 0
 
     def getNumberOfEdges(self) -> int:
-        return self.getModel().sizes()[1] if self.fitted else 0
+        return self._sizes()[1] if self.fitted else 0
 
     def getNumberOfStates(self) -> int:
-        return self.getModel().sizes()[2] if self.fitted else 0
+        return self._sizes()[2] if self.fitted else 0
 
     def shap_values(self, X: Data) -> Data:
         """Samples x (features + 1) x classes Shapley values, with the base value last."""
@@ -80,17 +79,22 @@ class ForestModel(Recipe, Classifier):
 
     def _admit(self, data: TrainingData) -> Floats:
         """Encoding checks the values as it reads them, and equal weights need no memory."""
+        for doubt in doubts(Table(data.X, len(data.y), data.features), data.y):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
         if data.given_weights is not None:
             return data.weights
         rows = len(data.y)
         return np.ndarray(rows, np.float64, np.float64(1 / rows).data, strides=(0,))
+
+    def _sizes(self) -> tuple[int, int, int]:
+        return self._model.forest.sizes()
 
     def _smoothed(self, forest: Forest, problem: Problem, smoothing: Smoothing) -> Forest:
         """Smoothing never changes a tree's prediction, so it has no effect on boosting."""
         return forest
 
     def _compute_classes(self, X: Numbers) -> Numbers:
-        return self._model.forest.classes(X, self.n_jobs)
+        return self._model.voters.classes(X, self.n_jobs)
 
     def _fitted(self) -> FittedModel:
         self._require_fitted()

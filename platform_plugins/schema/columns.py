@@ -90,13 +90,19 @@ Column: TypeAlias = Numbers | Coded | Dates  # among numbers, NaN is missing
 
 @dataclass(slots=True)
 class Table:
-    columns: Numbers | list[Column]  # one features x samples array, if all are of one number type
+    columns: (
+        Any  # a list of `Column`; or, if all are numbers of one type, a features x samples array
+    )
     rows: int
     names: list[str] | None = None
 
     @property
     def width(self) -> int:
         return len(self.columns) if isinstance(self.columns, list) else int(self.columns.shape[0])
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.columns, list | np.ndarray)
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]

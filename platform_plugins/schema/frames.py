@@ -8,7 +8,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import is_pandas_dataframe
+from narwhals.dependencies import is_into_dataframe, is_pandas_dataframe
 from numpy.typing import NDArray
 
 from platform_plugins import limits
@@ -32,9 +32,10 @@ def as_table(X: Any) -> Table:
             raise InputError("a lazy frame has no rows yet; pass the result of its collect()")
         if isinstance(frame, nw.DataFrame):
             return _arrow_table(frame)
-        if hasattr(X, "toarray"):
-            raise InputError("sparse input is not supported; pass X.toarray()")
-        X = as_array(X, "X")
+        if not hasattr(X, "tocsr"):  # SciPy's sparse matrices stay sparse
+            X = as_array(X, "X")
+        elif X.dtype.kind not in "biuf":
+            raise InputError(f"a sparse X must hold real numbers, not values of type {X.dtype}")
     if X.ndim != 2:
         raise InputError(
             f"X must be samples x features, but has shape {X.shape}. Reshape your data with"
@@ -124,6 +125,10 @@ def _arrow_table(frame: Any) -> Table:
     # Arrow has no 128-bit integers, and polars would hand it the addresses of Python objects.
     objects = (np.fromiter(series.to_list(), object) for series in frame.iter_columns())
     return Table(list(map(Coded.of, objects)), len(frame), frame.columns)
+
+
+def names_of(X: Any) -> list[str] | None:
+    return _checked_names(list(nw.from_native(X).columns)) if is_into_dataframe(X) else None
 
 
 def _checked_names(names: list[Any]) -> list[str] | None:

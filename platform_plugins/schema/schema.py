@@ -91,7 +91,8 @@ class Schema:
         """Features x samples, with NaN for a missing value. Text is read as its feature's kind."""
         if not (isinstance(table.columns, list) or self.vocabularies or self.dates):
             return table.columns
-        rows = [self._numbers(position, column) for position, column in enumerate(table.columns)]
+        columns = table.columns.toarray() if table.is_sparse else table.columns
+        rows = [self._numbers(position, column) for position, column in enumerate(columns)]
         matrix = np.array(rows)
         if not self.vocabularies or matrix.min(initial=0) >= 0:
             return matrix
@@ -117,6 +118,7 @@ class Schema:
             position
             for position in compress(range(len(spans)), self.categorical)
             if spans[position] > limits.MAX_CATEGORY_CODE
+            and not table.is_sparse
             and isinstance(column := table.columns[position], np.ndarray)
             and column.dtype.kind in "iu"
             and exceeds_float64(column)

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from platform_plugins.arrays import Floats, Labels, Numbers, as_weights
+from platform_plugins.arrays import Floats, Labels, Numbers
 from platform_plugins.core.describing import Names, forest_graph, learned_nothing, stop_note
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.recipes import Recipe
@@ -26,7 +26,7 @@ from platform_plugins.schema.checks import doubts
 from platform_plugins.schema.columns import Table, as_coded
 from platform_plugins.schema.frames import as_table, interpreted
 from platform_plugins.schema.schema import Schema
-from platform_plugins.sklearn.labels import check_classes, read_labels
+from platform_plugins.sklearn.labels import check_classes, read_labels, read_weights
 from platform_plugins.storage.model_file import save
 
 if TYPE_CHECKING:
@@ -45,12 +45,12 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each sample's label: the first maximum of `predict_proba`."""
-        codes = self._fitted().forest.classes(*self._samples(X))
+        codes = self._fitted().voters.classes(*self._samples(X))
         return self.classes_.take(codes)
 
     def predict_proba(self, X: Any) -> Floats:
         """Samples x classes probabilities, in the order of `classes_`."""
-        return self._fitted().forest.probabilities(*self._samples(X))
+        return self._fitted().voters.probabilities(*self._samples(X))
 
     def predict_log_proba(self, X: Any) -> Floats:
         with np.errstate(divide="ignore"):
@@ -62,7 +62,7 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The weighted share of samples predicted correctly."""
-        predicted = self._fitted().forest.classes(*self._samples(X))
+        predicted = self._fitted().voters.classes(*self._samples(X))
         return _accuracy(predicted == self._codes(y, len(predicted)), sample_weight)
 
     @property
@@ -89,42 +89,53 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `platform_plugins.load` opens."""
-        parameters, chosen = self.get_params(), self.categorical_features
+        fitted, parameters = self._fitted(), self._saved_parameters()
+        chosen = parameters["categorical_features"]
+        if hasattr(parameters["random_state"], "random"):  # a generator, whose draw is what counted
+            parameters["random_state"] = fitted.settings.random_state
         if isinstance(chosen, Iterable) and not isinstance(chosen, str | tuple):
             parameters["categorical_features"] = list(chosen)  # perhaps an array or an Index
         save(path, self, "scikit-learn", parameters)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _encode(
-        self, table: Table, y: Any, sample_weight: Any, settings: Settings
-    ) -> tuple[Schema, Encoded]:
+    def _saved_parameters(self) -> dict[str, Any]:
+        return dict(self.get_params(deep=False))
+
+    def _learn_schema(self, table: Table, y: Any) -> tuple[Schema, Labels]:
         if 0 in (shape := (table.rows, table.width)):
             what = "feature" if table.rows else "sample"
             raise InputError(f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
         labels, label_type = read_labels(y, table.rows)
         check_classes(labels)
         target = name if isinstance(name := getattr(y, "name", None), str) else "class"
+        return Schema.learn(table, labels, target, self.categorical_features, label_type)
+
+    def _encode(
+        self, table: Table, y: Any, sample_weight: Any, settings: Settings
+    ) -> tuple[Schema, Encoded]:
         table = interpreted(table, self.categorical_features)
-        schema, codes = Schema.learn(table, labels, target, self.categorical_features, label_type)
-        weights = _weights(sample_weight, table.rows)
+        schema, codes = self._learn_schema(table, y)
+        for doubt in doubts(table, codes):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
+        weights = read_weights(sample_weight, table.rows)
         data = Encoded(pose(schema, settings, schema.encode(table), codes, weights), settings)
         # So rare that no fit should pay a scan to foresee it.
         if merged := schema.merged_categories(table, data.spans):
             columns = [as_coded(c) if p in merged else c for p, c in enumerate(table.columns)]
             return self._encode(replace(table, columns=columns), y, sample_weight, settings)
-        for doubt in doubts(table, codes):
-            warnings.warn(doubt, DataWarning, stacklevel=3)
         return schema, data
 
     def _learn(self, schema: Schema, data: Encoded, settings: Settings) -> Self:
-        forest = self.grow(data, settings)
-        if isinstance(self, BoostedClassifier) and learned_nothing(forest):
-            warnings.warn(str(stop_note(forest)), ConvergenceWarning, stacklevel=3)
-        self._adopt(FittedModel(schema, forest, settings, data.gaps))
+        return self._accept(FittedModel(schema, self.grow(data, settings), settings, data.gaps))
+
+    def _accept(self, fitted: FittedModel) -> Self:
+        if isinstance(self, BoostedClassifier) and learned_nothing(fitted.voters):
+            warnings.warn(str(stop_note(fitted.voters)), ConvergenceWarning, stacklevel=4)
+        self._adopt(fitted)
         return self
 
     def _adopt(self, fitted: FittedModel) -> None:
@@ -132,9 +143,9 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         self._model, schema = fitted, fitted.schema
         self.classes_, self.n_classes_ = schema.classes, len(schema.classes)
         self.n_features_in_ = len(schema.categorical)
-        if schema.names is None:
-            self.__dict__.pop("feature_names_in_", None)
-        else:
+        for stale in "feature_names_in_", "_members":
+            self.__dict__.pop(stale, None)
+        if schema.names is not None:
             self.feature_names_in_ = np.array(schema.names, dtype=object)
 
     def _fitted(self) -> FittedModel:
@@ -144,14 +155,19 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
 
     def _samples(self, X: Any) -> tuple[Numbers, int | None]:
         """X as the forest reads it, and the threads to read it with."""
-        schema, table = self._model.schema, as_table(X)
+        return self._model.schema.encode(self._matching(as_table(X))), checked(
+            "n_jobs", self.n_jobs
+        )
+
+    def _matching(self, table: Table) -> Table:
+        schema = self._model.schema
         if table.names != schema.names or table.width != self.n_features_in_:
             import pandas as pd
 
             # scikit-learn warns or refuses in its own words, if it knows the kind of frame.
             header = pd.DataFrame(np.empty((0, table.width)), columns=table.names)
             validate_data(self, header, reset=False, skip_check_array=True)
-        return schema.encode(table), checked("n_jobs", self.n_jobs)
+        return table
 
     def _codes(self, y: Any, rows: int) -> Labels:
         """Each row's position among the classes, or their count for any other label."""
@@ -166,7 +182,9 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
             raise InputError("X has no samples")
         if codes.max() == self.n_classes_:
             raise InputError(f"y's label in sample {codes.argmax()} is none of the model's classes")
-        return pose(fitted.schema, fitted.settings, samples, codes, _weights(weights, len(codes)))
+        return pose(
+            fitted.schema, fitted.settings, samples, codes, read_weights(weights, len(codes))
+        )
 
     def _decisions(self, scores: Floats) -> Floats:
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
@@ -179,31 +197,31 @@ class BoostedClassifier(ForestClassifier):
     @property
     def estimator_weights_(self) -> Floats:
         """Each kept tree's vote, alpha."""
-        return self._fitted().forest.alphas.copy()
+        return self._fitted().voters.alphas.copy()
 
     @property
     def estimator_errors_(self) -> Floats:
         """Each kept tree's weighted error in its own round."""
-        return self._fitted().forest.errors.copy()
+        return self._fitted().voters.errors.copy()
 
     @property
     def stop_reason_(self) -> str | None:
         """Why boosting ended early, if it did."""
-        return stop_note(self._fitted().forest)
+        return stop_note(self._fitted().voters)
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
         """`predict_proba` after each kept round."""
-        return self._fitted().forest.staged_probabilities(*self._samples(X))
+        return self._fitted().voters.staged_probabilities(*self._samples(X))
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
-        stages = self._fitted().forest.staged_classes(*self._samples(X))
+        stages = self._fitted().voters.staged_classes(*self._samples(X))
         return (self.classes_.take(stage) for stage in stages)
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         return (self._decisions(stage) for stage in self.staged_predict_proba(X))
 
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
-        forest, (samples, n_jobs) = self._fitted().forest, self._samples(X)
+        forest, (samples, n_jobs) = self._fitted().voters, self._samples(X)
         codes, stages = self._codes(y, samples.shape[1]), forest.staged_classes(samples, n_jobs)
         return (_accuracy(stage == codes, sample_weight) for stage in stages)
 
@@ -211,11 +229,7 @@ class BoostedClassifier(ForestClassifier):
         return forest_graph(self._fitted().forest, self._names(), title)
 
 
-def _weights(sample_weight: Any, rows: int) -> Floats | None:
-    return None if sample_weight is None else as_weights(sample_weight, rows)
-
-
 def _accuracy(correct: NDArray[np.bool_], sample_weight: Any) -> float:
     if not len(correct):
         raise InputError("X has no samples to score")
-    return float(np.average(correct, weights=_weights(sample_weight, len(correct))))
+    return float(np.average(correct, weights=read_weights(sample_weight, len(correct))))

@@ -1,4 +1,4 @@
-"""Labels of any type as a typed column."""
+"""Labels of any type as a typed column, and the weights of rows."""
 
 import warnings
 from typing import Any
@@ -7,11 +7,14 @@ import numpy as np
 from narwhals.dependencies import is_pandas_series
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
+from sklearn.utils.multiclass import check_classification_targets
 
+from platform_plugins.arrays import Floats, as_numbers, as_weights
 from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Coded, as_coded, as_list
 from platform_plugins.schema.frames import as_array, from_pandas
 
+_FEW_ROWS = 20
 _SMALL = 1 << 16  # labels below this are counted, which is faster than hashing them
 
 
@@ -23,6 +26,8 @@ def check_classes(labels: Coded) -> None:
             "Unknown label type: y is continuous; for classes, pass whole numbers, strings or a"
             " categorical column"
         )
+    if _FEW_ROWS < len(labels.codes) < 2 * len(labels.distinct):
+        check_classification_targets(labels.codes)  # which warns that this may be a regression
 
 
 def read_labels(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
@@ -44,6 +49,18 @@ def read_labels(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
     if coded.codes.min(initial=0) < 0:
         raise InputError(f"y has no label in sample {coded.codes.argmin()}: it is missing or NaN")
     return coded, dtype
+
+
+def read_weights(sample_weight: Any, rows: int) -> Floats | None:
+    """Mistakes are named in scikit-learn's words."""
+    if sample_weight is None:
+        return None
+    weights = as_numbers(sample_weight, "sample_weight", 1)
+    if len(weights) != rows:
+        raise InputError(f"sample_weight.shape == {weights.shape}, expected {(rows,)}")
+    if weights.min() < 0:
+        raise InputError("Negative values in data passed to `sample_weight`")
+    return as_weights(weights, rows)
 
 
 def _vector(labels: NDArray[Any]) -> NDArray[Any]:

@@ -43,13 +43,20 @@ LAYOUTS = {
 def coded_by_the_test():
     rows = [[None if c is None else COLOURS.index(c), *rest] for c, *rest in ROWS]
     X = np.array(rows, dtype=float)
-    return AdaBoostClassifier(20, 2, categorical_features=[0, 2]).fit(X, Y).predict_proba(X)
+    return (
+        AdaBoostClassifier(n_estimators=20, base_max_depth=2, categorical_features=[0, 2])
+        .fit(X, Y)
+        .predict_proba(X)
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.*feature names")
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_model_and_suits_every_other(layout):
-    model, expected = AdaBoostClassifier(20, 2).fit(LAYOUTS[layout], Y), coded_by_the_test()
+    model, expected = (
+        AdaBoostClassifier(n_estimators=20, base_max_depth=2).fit(LAYOUTS[layout], Y),
+        coded_by_the_test(),
+    )
     assert model.is_categorical_.tolist() == [True, False, True]
     for other in LAYOUTS.values():
         assert_array_equal(model.predict_proba(other), expected)
@@ -60,7 +67,7 @@ def test_every_layout_gives_the_same_model_and_suits_every_other(layout):
 def test_the_order_of_rows_makes_no_difference():
     X, y = np.array([["a"], ["b"], ["c"], ["d"]]), np.array(["x", "y", "y", "x"])
     graphs = {
-        tuple(AdaBoostClassifier(3).fit(X[order], y[order]).graph())
+        tuple(AdaBoostClassifier(n_estimators=3).fit(X[order], y[order]).graph())
         for order in (np.random.default_rng(seed).permutation(4) for seed in range(10))
     }
     assert len(graphs) == 1
@@ -152,7 +159,7 @@ def test_labels_come_back_as_they_were_given(y):
         (pd.DataFrame({"day": pd.to_timedelta([0, 1])}), [0, 1], "'day' holds values such as"),
         (pd.DataFrame([[0, 1]], columns=["a", "a"]), [0], "'a' is used twice"),
         (pd.DataFrame([[0, 1]], columns=["a", 0]), [0], "only some column names"),
-        (sparse.eye(2).tocsr(), [0, 1], "sparse"),
+        (sparse.eye(2) * 1j, [0, 1], "real numbers"),
         (pl.LazyFrame({"a": [0, 1]}), [0, 1], "collect"),
         ([[0, 1], [0]], [0, 1], "not rectangular"),
         ([[0], [1]], [0], "1 labels for 2 samples"),

@@ -55,9 +55,14 @@ def test_the_scale_of_weights_is_irrelevant(kind, weight, class_weight):
 def test_weights_equal_repeated_rows_in_any_order():
     X, y = np.array([[0, 2], [2, 0], [1, 1], [1, 0], [1, 0]]), np.array([0, 1, 1, 0, 1])
     weights = np.array([1, 2, 2, 3, 2])
-    expected = AdaBoostClassifier(1).fit(X.repeat(weights, 0), y.repeat(weights)).graph()
+    expected = (
+        AdaBoostClassifier(n_estimators=1).fit(X.repeat(weights, 0), y.repeat(weights)).graph()
+    )
     for order in map(list, itertools.permutations(range(5))):
-        assert AdaBoostClassifier(1).fit(X[order], y[order], weights[order]).graph() == expected
+        assert (
+            AdaBoostClassifier(n_estimators=1).fit(X[order], y[order], weights[order]).graph()
+            == expected
+        )
 
 
 @all_models
@@ -120,7 +125,7 @@ def test_missing_and_close_values_can_be_split_off(kind, chosen, column):
 def test_one_stump_finds_a_category_under_any_coding(values):
     for coding in itertools.permutations(values):
         X = [[value] for value in coding]
-        model = AdaBoostClassifier(1, categorical_features="all").fit(X, [0, 1, 0])
+        model = AdaBoostClassifier(n_estimators=1, categorical_features="all").fit(X, [0, 1, 0])
         assert_array_equal(model.predict(X), [0, 1, 0])
 
 
@@ -133,11 +138,11 @@ def test_a_divergent_learning_rate_is_refused(rate):
 @pytest.mark.parametrize("rounds", [2.9, True])
 def test_rounds_must_be_a_whole_number(rounds):
     with pytest.raises(InputError, match="n_estimators"):
-        AdaBoostClassifier(rounds).fit(*WINE)
+        AdaBoostClassifier(n_estimators=rounds).fit(*WINE)
 
 
 def test_a_long_run_stays_finite():
-    model = AdaBoostClassifier(3000, 3).fit(*WINE)
+    model = AdaBoostClassifier(n_estimators=3000, base_max_depth=3).fit(*WINE)
     assert np.isfinite(model.estimator_weights_).all()
     assert_allclose(model.predict_proba(WINE[0]).sum(axis=1), 1)
 

@@ -51,8 +51,12 @@ def test_both_faces_have_the_same_defaults_and_give_the_same_bits(estimator, twi
     weights = np.random.default_rng(0).random(len(y))
     other = twin().fit(X.T, y, features, "class", states, weights=weights)
     model = clone(estimator).set_params(categorical_features=[-1]).fit(X, y, weights)
-    face_only = {"categorical_features": [-1]}
-    assert model.get_params() == other.getHyperparameters() | face_only
+    faces = model.get_params(), other.getHyperparameters()
+    one_face = {"categorical_features", "cv", "estimator", "base_model", "base_hyperparameters"}
+    assert {
+        name
+        for name, _ in set((faces[0] | {"categorical_features": 0}).items()) ^ set(faces[1].items())
+    } <= one_face
     assert_array_equal(model.predict_proba(X), other.predict_proba(X.T))
     assert_array_equal(model.feature_importances_, other.getFeatureImportances())
     assert model.graph("Wine") == other.graph("Wine")
@@ -78,7 +82,10 @@ def test_a_pipeline_can_be_searched():
 
 def test_each_stage_is_the_model_with_that_many_rounds():
     X, y = WINE[0], np.array(["a", "b", "c"])[WINE[1]]
-    model, shorter = AdaBoostClassifier(9).fit(X, y), AdaBoostClassifier(4).fit(X, y)
+    model, shorter = (
+        AdaBoostClassifier(n_estimators=9).fit(X, y),
+        AdaBoostClassifier(n_estimators=4).fit(X, y),
+    )
     for method in "predict", "predict_proba", "decision_function":
         stages = list(getattr(model, f"staged_{method}")(X))
         assert len(stages) == len(model.estimator_weights_) == len(model.estimator_errors_) == 9

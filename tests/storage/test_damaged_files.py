@@ -20,7 +20,7 @@ WIDE = {
 
 @pytest.fixture
 def path(tmp_path):
-    AdaBoostClassifier(3, 2).fit(FRAME, LABELS).save(tmp_path / "model")
+    AdaBoostClassifier(n_estimators=3, base_max_depth=2).fit(FRAME, LABELS).save(tmp_path / "model")
     return tmp_path / "model"
 
 

@@ -44,7 +44,7 @@ def test_the_platforms_face_comes_back_whole(model, tmp_path):
 @pytest.mark.parametrize(
     "model",
     [
-        AdaBoostClassifier(np.int64(9), class_weight={"a": 2.0}),
+        AdaBoostClassifier(n_estimators=np.int64(9), class_weight={"a": 2.0}),
         AdaBoostAutoClassifier(categorical_features=["size"]),
         DecisionTreeClassifier(None, class_weight="balanced"),
     ],
@@ -109,7 +109,11 @@ def test_every_model_that_training_can_give_passes_validation(tmp_path):
         rows = rng.integers(1, 60)
         table = rng.choice([0, 1, 2, 0.5, np.nan, np.inf, -np.inf], (rows, 3))
         y, weights = rng.integers(0, rng.integers(1, 6), rows), 10.0 ** rng.integers(-200, 1, rows)
-        model = DecisionTreeClassifier(None) if trial % 3 else AdaBoostClassifier(60, 2)
+        model = (
+            DecisionTreeClassifier(None)
+            if trial % 3
+            else AdaBoostClassifier(n_estimators=60, base_max_depth=2)
+        )
         model.set_params(categorical_features=[0]).fit(table, y, weights if trial % 2 else None)
         copy = reloaded(model, tmp_path)
         assert_array_equal(copy.predict_proba(table), model.predict_proba(table))

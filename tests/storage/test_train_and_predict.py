@@ -46,7 +46,7 @@ def test_the_command_trains_what_python_does_and_matches_columns_by_name():
     FRAME.assign(fruit=LABELS).iloc[::-1, ::-1].to_csv("turned.csv", index=False)
     options = "-m", "AdaBoost", "--target", "fruit", "--hyperparameters", '{"n_estimators": 7}'
     run("train", "turned.csv", "-o", "model", *options)
-    twin = AdaBoostClassifier(7).fit(FRAME.iloc[:, ::-1], LABELS)
+    twin = AdaBoostClassifier(n_estimators=7).fit(FRAME.iloc[:, ::-1], LABELS)
     new = FRAME.replace("red", "mauve")
     new.assign(other=1).to_csv("new.csv", index=False)
     new = new.iloc[:, ::-1]
@@ -59,7 +59,7 @@ def test_the_command_trains_what_python_does_and_matches_columns_by_name():
 
 @pytest.mark.parametrize("spelling", [str, lambda flag: str(flag).lower(), int])
 def test_a_model_saved_from_a_frame_reads_files(spelling):
-    model = AdaBoostClassifier(30, 2).fit(FRAME, LABELS)
+    model = AdaBoostClassifier(n_estimators=30, base_max_depth=2).fit(FRAME, LABELS)
     model.save("model")
     FRAME.assign(ripe=FRAME["ripe"].map(spelling)).to_csv("new.csv", index=False)
     assert model.feature_importances_.all()

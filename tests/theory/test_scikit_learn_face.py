@@ -16,7 +16,7 @@ def test_both_faces_give_the_same_numbers():
     weights = np.arange(178) % 3
     run = real("wine", AdaBoost(30, 2), weights=weights)
     X, y = run.X.T, np.array(["a", "b", "c"])[run.y]
-    model = AdaBoostClassifier(30, 2).fit(X, y, sample_weight=weights)
+    model = AdaBoostClassifier(n_estimators=30, base_max_depth=2).fit(X, y, sample_weight=weights)
     trace = theory.trace(model, X, y, weights)
     for name in ("bound", "margin_bound", "ensemble_error"):
         np.testing.assert_array_equal(getattr(trace, name), getattr(run.trace(), name))
@@ -29,7 +29,7 @@ def test_both_faces_give_the_same_numbers():
     )
 
 
-@pytest.mark.parametrize("model", [AdaBoostClassifier(20), AdaBoostAutoClassifier(20)])
+@pytest.mark.parametrize("model", [AdaBoostClassifier(n_estimators=20), AdaBoostAutoClassifier(20)])
 def test_data_frames_and_class_weights_are_read_as_by_fit(model):
     X, y = load_wine(return_X_y=True, as_frame=True)
     X = X.iloc[:, :3].assign(ash=pd.qcut(X["ash"], 3, labels=["low", "middle", "high"]))
