@@ -29,17 +29,19 @@
         return (uint8_t)(value < PP_BYTE_MISSING ? value : PP_BYTE_OTHER);                         \
     }
 
-#define DEFINE_BYTE_OF_REAL(name, type)                                                            \
-    INLINE uint8_t name(type value) {                                                              \
-        int32_t whole = (int32_t)(((value > 0) & (value < PP_BYTE_MISSING)) ? value : 0);          \
-        int32_t other = -((type)whole != value), missing = value != value;                         \
-        return (uint8_t)((whole | other) - missing);                                               \
+/* Adding `rounder` leaves no fraction. One conversion, at the end, makes the best vector code. */
+#define DEFINE_BYTE_OF_REAL(name, type, rounder) \
+    INLINE uint8_t name(type value) { \
+        type whole = value + rounder - rounder; \
+        type marker = value != value ? PP_BYTE_MISSING : PP_BYTE_OTHER; \
+        bool fits = (whole == value) & (value >= 0) & (value < PP_BYTE_MISSING); \
+        return (uint8_t)(int32_t)(fits ? value : marker); \
     }
 
 DEFINE_BYTE_OF_WHOLE(byte_of_integer, uint32_t)
 DEFINE_BYTE_OF_WHOLE(byte_of_long, uint64_t)
-DEFINE_BYTE_OF_REAL(byte_of_float, float)
-DEFINE_BYTE_OF_REAL(byte_of_double, double)
+DEFINE_BYTE_OF_REAL(byte_of_float, float, 0x1p23f)
+DEFINE_BYTE_OF_REAL(byte_of_double, double, 0x1p52)
 
 /* Where a sparse feature's first value from that row number on is stored. */
 INLINE int64_t first_stored(const pp_matrix *X, int64_t feature, int64_t number) {
