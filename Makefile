@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_BIN := .venv-demo/bin
 CORE := $(wildcard csrc/*.* csrc/kernels/*) setup.py
-C_CODE := $(wildcard csrc/*.[ch] csrc/kernels/* benchmarks/*.c tests/*/*.c tests/*/*.cpp tests/*/*/*/*.h platform_plugins/*/*.cpp)
+C_CODE := $(wildcard csrc/*.[ch] csrc/kernels/* benchmarks/*.c tests/*/*.[ch] tests/*/*.cpp tests/*/*/*/*.h platform_plugins/*/*.cpp)
 WARNINGS := -Wall -Wextra -Wshadow -Werror
 
 .PHONY: demo test lint bench clean

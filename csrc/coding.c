@@ -153,7 +153,6 @@ static void find_masses(pp_coder *self, pp_arena *scratch) {
                               : (data->weights ? data->weights[row] : 1) /
                                     factors[data->word_labels[row / PP_WORD]];
     }
-    self->total_mass = (double)self->class_count;
 }
 
 static void code_values(void *job, int64_t task, int worker) {

@@ -13,9 +13,9 @@ typedef struct {
     int64_t max_bins;
     int64_t class_count;     /* of those that have rows */
     int64_t histograms_kept; /* the most that a growing tree holds for each of them */
-    /* What each row of X counts for in a quantile. Every class has the same mass in all, so that a
+    /* What each row of X counts for in a quantile. Every class has a mass of 1 in all, so that a
      * rare one cannot hide inside one bin. */
-    double *masses, total_mass;
+    double *masses;
 } pp_coder;
 
 static inline int64_t pp_stored_values(const pp_matrix *X, int64_t feature) {

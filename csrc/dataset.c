@@ -11,14 +11,17 @@ static void group_rows(pp_dataset *data, const int32_t *labels, const double *we
     uint32_t *next_row = PP_NEW(arena, data->classes, uint32_t);
     if (arena->failed) return;
     memset(data->class_rows, 0, (size_t)data->classes * sizeof(int64_t));
-    for (int64_t i = 0; i < source_rows; i++)
+    for (int64_t i = 0; i < source_rows; i++) {
+        assert(labels[i] >= 0 && labels[i] < data->classes);
         data->class_rows[labels[i]] += !weights || weights[i] > 0;
+    }
     for (int32_t label = 0; label < data->classes; label++) {
         next_row[label] = (uint32_t)pp_row_capacity(data);
         data->rows += data->class_rows[label];
         data->word_count += pp_pieces(data->class_rows[label], PP_WORD);
     }
 
+    assert(data->rows > 0 && pp_row_capacity(data) < UINT32_MAX);
     uint32_t dropped = (uint32_t)pp_row_capacity(data);
     data->row_of = PP_NEW(arena, source_rows, uint32_t);
     data->word_labels = PP_NEW(arena, data->word_count, int32_t);

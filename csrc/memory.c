@@ -28,6 +28,7 @@ static void prefer_huge_pages(char *block, size_t bytes) {
 }
 
 void *pp_allocate(pp_arena *arena, int64_t count, size_t size) {
+    assert(count >= 0);
     size_t bytes;
     bool fits = !__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 4;
     char *block = fits ? malloc(bytes + sizeof(void *) + ALIGNMENT) : NULL;

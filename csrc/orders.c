@@ -45,6 +45,7 @@ static void divide_some(void *job, int64_t task, int worker) {
     int64_t end = PP_MIN((task + 1) * self->per_task, self->whole->count);
     for (int64_t i = task * self->per_task; i < end; i++) {
         pp_order whole = self->whole->items[i];
+        assert(whole.room && (i == 0 || whole.feature > self->whole->items[i - 1].feature));
         uint32_t count = move_passing_first(whole.ranked, whole.count, self->test, whole.room,
                                             self->orderer->right_rows[worker]);
         pp_ranked *rest = whole.room + count;
@@ -73,6 +74,7 @@ void pp_divide_orders(pp_orderer *self, const pp_group *group, pp_code_range tes
     if (self->team->interrupted) return;
     keep_those_with_rows(&left->orders, whole->count);
     keep_those_with_rows(&right->orders, whole->count);
+    assert(left->orders.listed + right->orders.listed == whole->listed);
 }
 
 /* The data set's orders serve as they are, unless the booster leaves some rows out. */

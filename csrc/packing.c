@@ -21,6 +21,7 @@ static int64_t form_layers(pp_dataset *data, pp_keyed *order, pp_layer *layers) 
             layers[count - 1].kind != feature->kind)
             layers[count++] = (pp_layer){.kind = feature->kind, .height = (int32_t)feature->codes};
         pp_layer *layer = &layers[count - 1];
+        assert(feature->column && feature->codes <= layer->height);
         layer->features[layer->width++] = (int32_t)order[i].item;
     }
     return count;
@@ -35,6 +36,7 @@ static void add_layer(pp_dataset *data, pp_panel *panel, const pp_layer *formed)
     data->sides += pp_sides(layer->kind);
     for (int lane = 0; lane < layer->width; lane++)
         data->features[layer->features[lane]].place = data->layer_count * PP_LANES + lane;
+    assert(layer->width <= PP_LANES && panel->codes * layer->height <= PP_CODES);
     data->layer_count++;
     panel->layer_count++;
     panel->codes *= layer->height;
@@ -122,6 +124,7 @@ void pp_pack_panels(pp_dataset *data, pp_team *team) {
     data->panels = PP_NEW(arena, most_layers, pp_panel);
     if (arena->failed) return;
     form_panels(data, formed, form_layers(data, order, formed), order, digit_tables);
+    assert(data->layer_count <= most_layers);
 
     uint64_t *rows = PP_NEW(arena, data->panel_count * capacity, uint64_t);
     if (!rows) return;

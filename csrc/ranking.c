@@ -22,7 +22,7 @@ static sorted_rows sort_feature(const pp_coder *coder, int64_t index, pp_keyed *
     int64_t values_count = skips_zeros ? pp_stored_values(X, index) : X->rows;
     int64_t known = 0, missing = 0;
     pp_keyed *spare = items + X->rows;
-    double values[READ_ROWS], absent_mass = coder->total_mass;
+    double values[READ_ROWS], absent_mass = (double)coder->class_count;
     for (int64_t first = 0; first < values_count; first += READ_ROWS) {
         if (pp_interrupted_at(coder->team, first - 1)) break;
         int64_t count = PP_MIN(READ_ROWS, values_count - first);

@@ -8,6 +8,7 @@ static void insertion_sort(pp_keyed *items, int64_t count) {
         int64_t place = i;
         for (; place > 0 && items[place - 1].key > moving.key; place--)
             items[place] = items[place - 1];
+        assert(i - place < FEW);
         items[place] = moving;
     }
 }
@@ -28,6 +29,7 @@ static void sort_roughly(pp_keyed *items, pp_keyed *spare, int64_t count, pp_tea
     int bits = PP_MIN(bit_length((uint64_t)count) + 1, MOST_BITS);
     int shift = PP_MAX(bit_length(highest - lowest) - bits, 0);
     int buckets = (int)((highest - lowest) >> shift) + 1;
+    assert(buckets <= 1 << MOST_BITS && count <= UINT32_MAX);
     uint32_t next[1 << MOST_BITS];
     memset(next, 0, (size_t)buckets * sizeof *next);
     for (int64_t i = 0; i < count; i++) next[(items[i].key - lowest) >> shift]++;

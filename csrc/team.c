@@ -26,11 +26,12 @@ bool pp_team_interrupted(pp_team *team) {
     return team->interrupted;
 }
 
-/* A worker starts on its own part, whose memory it probably touched last time, and then helps. */
+/* A worker starts on its own range, whose memory it probably touched last time, and then helps. */
 static void take_tasks(pp_team *team, int worker) {
+    assert(worker < team->workers);
     for (int i = 0; i < team->workers; i++) {
-        pp_part *part = &team->parts[(worker + i) % team->workers];
-        for (int64_t task; (task = part->next++) < part->end;) {
+        pp_task_range *range = &team->ranges[(worker + i) % team->workers];
+        for (int64_t task; (task = range->next++) < range->end;) {
             if (pp_team_interrupted(team)) return;
             team->task(team->job, task, worker);
         }
@@ -56,13 +57,13 @@ static void *help(void *argument) {
         unsigned long long epoch = team->epoch;
         if (epoch % 2 == 1 && helper->worker < team->workers) take_tasks(team, helper->worker);
         team->busy--;
-        if (team->dismissed) return NULL;
+        if (team->closing) return NULL;
         wait_past(team, epoch);
     }
 }
 
 /* A thread that cannot be started is no failure: the others do its share. */
-static void hire(pp_team *team, int helpers) {
+static void start_helpers(pp_team *team, int helpers) {
     pthread_attr_t attributes;
     if (team->helper_count >= helpers || pthread_attr_init(&attributes) != 0) return;
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -75,7 +76,7 @@ static void hire(pp_team *team, int helpers) {
     pthread_attr_destroy(&attributes);
 }
 
-static void announce(pp_team *team, unsigned steps) {
+static void advance_epoch(pp_team *team, unsigned steps) {
     team->epoch += steps;
     if (team->asleep == 0) return;
     pthread_mutex_lock(&team->lock);
@@ -85,6 +86,7 @@ static void announce(pp_team *team, unsigned steps) {
 
 void pp_team_run_long(pp_team *team, pp_task *task, void *job, int64_t tasks, int64_t work,
                       int most_workers) {
+    assert(pthread_equal(pthread_self(), team->caller) && team->epoch % 2 == 0 && !team->closing);
     int64_t worthwhile = PP_MIN(tasks, work / PP_WORK_PER_THREAD);
     int workers = (int)PP_MIN(worthwhile, PP_MIN(most_workers, pp_thread_limit(team->control)));
     if (workers <= 1) {
@@ -102,11 +104,11 @@ void pp_team_run_long(pp_team *team, pp_task *task, void *job, int64_t tasks, in
 
     team->workers = workers;
     for (int worker = 0; worker < workers; worker++) {
-        team->parts[worker].next = tasks * worker / workers;
-        team->parts[worker].end = tasks * (worker + 1) / workers;
+        team->ranges[worker].next = tasks * worker / workers;
+        team->ranges[worker].end = tasks * (worker + 1) / workers;
     }
-    announce(team, 1);
-    hire(team, workers - 1);
+    advance_epoch(team, 1);
+    start_helpers(team, workers - 1);
     take_tasks(team, 0);
     team->epoch++;
     while (team->busy > 0) {
@@ -125,8 +127,9 @@ void pp_team_open(pp_team *team, const pp_control *control) {
 }
 
 void pp_team_close(pp_team *team) {
-    team->dismissed = true;
-    announce(team, 2);
+    assert(team->epoch % 2 == 0);
+    team->closing = true;
+    advance_epoch(team, 2);
     for (int i = 0; i < team->helper_count; i++) pthread_join(team->helpers[i].thread, NULL);
     pthread_cond_destroy(&team->wake);
     pthread_mutex_destroy(&team->lock);

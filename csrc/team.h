@@ -27,7 +27,7 @@ typedef struct {
     atomic_llong next;
     int64_t end;
     char own_cache_line[112];
-} pp_part;
+} pp_task_range;
 
 struct pp_team {
     const pp_control *control;
@@ -40,13 +40,13 @@ struct pp_team {
     int workers;
     atomic_ullong epoch; /* odd while a job is open */
     atomic_int busy, asleep;
-    atomic_bool dismissed;
+    atomic_bool closing;
 
     pthread_mutex_t lock;
     pthread_cond_t wake;
     int helper_count;
     pp_helper helpers[PP_MAX_THREADS];
-    pp_part parts[PP_MAX_THREADS];
+    pp_task_range ranges[PP_MAX_THREADS];
 };
 
 static inline int pp_thread_limit(const pp_control *control) {

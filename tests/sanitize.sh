@@ -13,7 +13,7 @@ trap 'rm -rf "$folder"' EXIT
 cp -R csrc platform_plugins tests conformance pyproject.toml setup.py README.md "$folder"
 cd "$folder"
 rm -f platform_plugins/core/*.so
-wraps=$(grep -o '__wrap_[a-z_]\+' tests/core/driver.c | sed 's/__wrap_/-Wl,--wrap=/' | sort -u)
+wraps=$(grep -o '__wrap_[a-z_]\+' tests/core/failing_system.h | sed 's/__wrap_/-Wl,--wrap=/' | sort -u)
 build_driver() {
     $CC -std=c11 -O1 -g -Wall -Wextra -Werror -Icsrc tests/core/driver.c "$@" $wraps \
         -pthread -lm -o driver

@@ -30,12 +30,12 @@
     }
 
 /* Adding `rounder` leaves no fraction. One conversion, at the end, makes the best vector code. */
-#define DEFINE_BYTE_OF_REAL(name, type, rounder) \
-    INLINE uint8_t name(type value) { \
-        type whole = value + rounder - rounder; \
-        type marker = value != value ? PP_BYTE_MISSING : PP_BYTE_OTHER; \
-        bool fits = (whole == value) & (value >= 0) & (value < PP_BYTE_MISSING); \
-        return (uint8_t)(int32_t)(fits ? value : marker); \
+#define DEFINE_BYTE_OF_REAL(name, type, rounder)                                                   \
+    INLINE uint8_t name(type value) {                                                              \
+        type whole = value + rounder - rounder;                                                    \
+        type marker = value != value ? PP_BYTE_MISSING : PP_BYTE_OTHER;                            \
+        bool fits = (whole == value) & (value >= 0) & (value < PP_BYTE_MISSING);                   \
+        return (uint8_t)(int32_t)(fits ? value : marker);                                          \
     }
 
 DEFINE_BYTE_OF_WHOLE(byte_of_integer, uint32_t)
@@ -70,6 +70,7 @@ KERNEL void read_sparse(const pp_matrix *X, int64_t feature, int64_t first_row, 
 
 KERNEL void read_values(const pp_matrix *X, int64_t feature, int64_t first_row, int64_t count,
                         double *restrict out) {
+    assert(feature >= 0 && feature < X->features && first_row + count <= X->rows);
     if (X->starts) {
         read_sparse(X, feature, first_row, count, out);
         return;
@@ -117,6 +118,7 @@ KERNEL void read_tile(const pp_matrix *X, const char *corner, int64_t rows, int6
 
 KERNEL void read_bytes(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns,
                        int64_t column_stride) {
+    assert(!X->starts);
     const char *start = X->data + first_row * X->row_stride;
     if (__builtin_llabs(X->row_stride) <= __builtin_llabs(X->feature_stride)) {
         for (int64_t feature = 0; feature < X->features; feature++)

@@ -1,94 +1,26 @@
 /* Runs every public function of the core while one thing after another goes wrong: each allocation
- * fails, each poll reports an interruption, no thread will start. tests/sanitize.sh links it with
- * --wrap for every __wrap_ function below. */
+ * fails, each poll reports an interruption, no thread will start. */
 #define _POSIX_C_SOURCE 200809L
-#include <errno.h>
 #include <math.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
+#include "failing_system.h"
 #include "platform_plugins.h"
 
 #define REQUIRE(condition)                                                                         \
     if (!(condition)) fprintf(stderr, "driver.c:%d: not %s\n", __LINE__, #condition), abort()
 
-/* ---- A system that fails on demand ---- */
-
-/* Each counts down, and its event fails on reaching 0. From -1 that never happens. */
-static atomic_long allocations_left = -1, polls_left = -1;
-static atomic_long live_blocks, ticks, live_threads, threads_started;
-static bool threads_refused;
-
-void *__real_realloc(void *block, size_t size);
-void __real_free(void *block);
-int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
-int __real_pthread_join(pthread_t thread, void **result);
-
-void *__wrap_realloc(void *block, size_t size) {
-    if (allocations_left-- == 0) return NULL;
-    live_blocks += !block;
-    return __real_realloc(block, size);
-}
-
-/* Fresh memory is never zero, so that reading it changes the result. */
-void *__wrap_malloc(size_t size) {
-    void *block = __wrap_realloc(NULL, size);
-    return block ? memset(block, 0xff, size) : NULL;
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    void *block = __wrap_realloc(NULL, count * size);
-    return block ? memset(block, 0, count * size) : NULL;
-}
-
-void __wrap_free(void *block) {
-    live_blocks -= block != NULL;
-    __real_free(block);
-}
-
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *argument) {
-    if (threads_refused) return EAGAIN;
-    live_threads++;
-    threads_started++;
-    return __real_pthread_create(thread, attributes, run, argument);
-}
-
-int __wrap_pthread_join(pthread_t thread, void **result) {
-    live_threads--;
-    return __real_pthread_join(thread, result);
-}
-
-/* While an interruption is planned, time races, so that the core polls wherever it might. */
-static bool time_races;
-int __real_clock_gettime(clockid_t clock, struct timespec *time);
-
-int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
-    if (!time_races) return __real_clock_gettime(clock, time);
-    *time = (struct timespec){.tv_sec = ticks++};
-    return 0;
-}
-
-static int poll_for_interruption(void *context) {
-    (void)context;
-    return polls_left-- == 0;
-}
-
 /* ---- One whole use of the core ---- */
 
 enum { SHARED_ROWS = 20000, MOST_ROWS = 140000, FEATURES = 6, CLASSES = 3, MOST_ROUNDS = 8 };
 
+enum { WEIGHTED = 1, PERFECT = 2, SPARSE = 4, SOME_FEATURES = 8, RANDOM = 16, LOGISTIC = 32 };
+
 typedef struct {
     const char *name;
-    int32_t rows, rounds, max_bins;
-    pp_settings settings;
-    bool weighted, noisy;
-    pp_stop stop;
+    int32_t rows, rounds, max_bins, depth, leaf_rows;
+    int traits;
 } scenario;
 
 static const uint8_t categorical[FEATURES] = {1, 1, 0, 0, 0, 1};
@@ -97,6 +29,8 @@ static double weights[MOST_ROWS], votes[MOST_ROWS * CLASSES], shares[MOST_ROWS *
 static int32_t labels[MOST_ROWS], results[MOST_ROWS * MOST_ROUNDS];
 static int64_t keys[MOST_ROWS];
 static uint8_t included[MOST_ROWS];
+static int64_t starts[FEATURES + 1];
+static int32_t row_numbers[FEATURES * MOST_ROWS];
 static uint64_t digest;
 
 static void absorb(const void *data, int64_t count, size_t size) {
@@ -112,9 +46,22 @@ static int compare_keys(const void *a, const void *b) {
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
+/* Every other feature keeps one value in twenty, and the rest all but their zeros. */
+static void make_sparse(int32_t rows) {
+    int64_t stored = 0;
+    for (int feature = 0; feature < FEATURES; starts[++feature] = stored)
+        for (int32_t row = 0; row < rows; row++) {
+            float value = values[feature * rows + row];
+            if (value == 0 || (feature % 2 && row % 20 != feature)) continue;
+            row_numbers[stored] = row;
+            values[stored++] = value;
+        }
+}
+
 static void make_rows(const scenario *plan) {
     static const int distinct[FEATURES] = {3, 700, 12, 100000, 200, 5};
     int32_t rows = plan->rows;
+    bool noisy = !(plan->traits & PERFECT);
     uint32_t twister[PP_TWISTER_SIZE];
     pp_seed_twister(twister, 271);
     for (int32_t row = 0; row < rows; row++) results[row] = row;
@@ -128,11 +75,12 @@ static void make_rows(const scenario *plan) {
     }
     for (int32_t row = 0; row < rows; row++) {
         int pattern = (values[row] == 1) + (values[2 * rows + row] > 8);
-        labels[row] = plan->noisy && row % 4 == 0 ? row % CLASSES : pattern;
+        labels[row] = noisy && row % 4 == 0 ? row % CLASSES : pattern;
         /* Without noise, the first tree overlooks a very light class and the second is perfect. */
-        weights[row] = plan->noisy ? row % 7 : pattern == 2 ? 1e-12 : 1;
+        weights[row] = noisy ? row % 7 : pattern == 2 ? 1e-12 : 1;
         included[row] = row % 5 > 0;
     }
+    if (plan->traits & SPARSE) make_sparse(rows);
 }
 
 static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_control *control) {
@@ -176,15 +124,25 @@ static pp_status discretize(const float *column, int32_t rows, const pp_control 
 
 static pp_status train_and_predict(const scenario *plan, const pp_dataset *dataset,
                                    const pp_matrix *X, const pp_control *control) {
+    pp_settings settings = {
+        .max_depth = plan->depth,
+        .min_samples_split = 2,
+        .min_samples_leaf = plan->leaf_rows,
+        .learning_rate = plan->depth > 9 ? 0.5 : 1,
+        .max_features = plan->traits & SOME_FEATURES ? 3 : 0,
+        .random_tests = (plan->traits & RANDOM) != 0,
+        .loss = plan->traits & LOGISTIC ? PP_LOGISTIC : PP_SAMME,
+    };
     pp_booster *booster;
-    pp_status status = pp_booster_create(dataset, plan->weighted ? included : NULL, &plan->settings,
-                                         control, &booster);
+    pp_status status = pp_booster_create(dataset, plan->traits & WEIGHTED ? included : NULL,
+                                         &settings, control, &booster);
     if (status != PP_OK) return status;
     pp_forest forest;
     pp_stop stop;
     status = pp_boost(booster, plan->rounds, &forest, &stop);
     if (status == PP_OK) {
-        REQUIRE(stop == plan->stop && forest.tree_count > 1);
+        REQUIRE(stop == (plan->traits & PERFECT ? PP_PERFECT_TREE : PP_NOT_STOPPED) &&
+                forest.tree_count > 1);
         absorb(forest.trees, forest.tree_count, sizeof *forest.trees);
         absorb(forest.nodes, forest.node_count, sizeof *forest.nodes);
         absorb(forest.shares, forest.share_count, sizeof *forest.shares);
@@ -202,27 +160,21 @@ static pp_status train_and_predict(const scenario *plan, const pp_dataset *datas
 static pp_status run(const scenario *plan, pp_kernel kernel, int threads) {
     pp_control control = {kernel, threads, poll_for_interruption, NULL};
     int64_t size = sizeof *values;
-    pp_matrix X = {(const char *)values,
-                   PP_FLOAT32,
-                   FEATURES,
-                   plan->rows,
-                   plan->rows * size,
-                   size,
-                   NULL,
-                   NULL,
-                   0};
+    pp_matrix X = {(const char *)values, PP_FLOAT32, .features = FEATURES, .rows = plan->rows};
+    if (plan->traits & SPARSE) X.starts = starts, X.row_numbers = row_numbers;
+    else X.feature_stride = plan->rows * size, X.row_stride = size;
     pp_dataset *dataset;
     double spans[FEATURES];
     digest = 0;
     pp_status status =
-        pp_encode(&X, categorical, labels, CLASSES, plan->weighted ? weights : NULL, plan->max_bins,
-                  plan->settings.max_depth, &control, spans, &dataset);
+        pp_encode(&X, categorical, labels, CLASSES, plan->traits & WEIGHTED ? weights : NULL,
+                  plan->max_bins, plan->depth, &control, spans, &dataset);
     if (status == PP_OK) {
         status = train_and_predict(plan, dataset, &X, &control);
         pp_dataset_free(dataset);
     }
     if (status == PP_OK)
-        status = discretize(values + 2 * plan->rows, plan->rows < 999 ? plan->rows : 999, control);
+        status = discretize(values + 2 * plan->rows, plan->rows < 999 ? plan->rows : 999, &control);
     REQUIRE(live_blocks == 0 && live_threads == 0);
     return status;
 }
@@ -282,63 +234,17 @@ static void check(const scenario *plan) {
 int main(int argument_count, char **arguments) {
     bool threads_only = argument_count > 1 && strcmp(arguments[1], "--threads-only") == 0;
     static const scenario plans[] = {
-        {"stumps", 900, 8, 16, {1, 2, 1, 1, 0, 0, false, 0, PP_SAMME}, false, true, PP_NOT_STOPPED},
-        {"deep trees",
-         1500,
-         3,
-         0,
-         {12, 2, 2, 0.5, 0, 0, false, 0, PP_SAMME},
-         true,
-         true,
-         PP_NOT_STOPPED},
-        {"a perfect tree",
-         900,
-         8,
-         255,
-         {4, 2, 1, 1, 0, 0, false, 0, PP_SAMME},
-         true,
-         false,
-         PP_PERFECT_TREE},
-        {"threads",
-         SHARED_ROWS,
-         2,
-         0,
-         {2, 2, 1, 1, 0, 0, false, 0, PP_SAMME},
-         false,
-         true,
-         PP_NOT_STOPPED},
-        {"some features",
-         900,
-         4,
-         0,
-         {5, 2, 2, 1, 0, 3, false, 1, PP_SAMME},
-         true,
-         true,
-         PP_NOT_STOPPED},
-        {"random tests",
-         900,
-         4,
-         0,
-         {9, 2, 2, 1, 0, 3, true, 2, PP_SAMME},
-         true,
-         true,
-         PP_NOT_STOPPED},
-        {"logistic",
-         SHARED_ROWS,
-         2,
-         255,
-         {3, 2, 1, 1, 0, 0, true, 3, PP_LOGISTIC},
-         false,
-         true,
-         PP_NOT_STOPPED},
-        {"long loops",
-         MOST_ROWS,
-         2,
-         255,
-         {1, 2, 2, 1, 0, 0, false, 0, PP_SAMME},
-         false,
-         true,
-         PP_NOT_STOPPED},
+        {"stumps", 900, 8, 16, 1, 1, 0},
+        {"deep trees", 1500, 3, 0, 12, 2, WEIGHTED},
+        {"a perfect tree", 900, 8, 255, 4, 1, WEIGHTED | PERFECT},
+        {"some features", 900, 4, 0, 5, 2, WEIGHTED | SOME_FEATURES},
+        {"random tests", 900, 4, 0, 9, 2, WEIGHTED | SOME_FEATURES | RANDOM},
+        {"sparse", 1500, 3, 16, 7, 2, WEIGHTED | SPARSE},
+        {"sparse, perfect", 900, 8, 255, 4, 1, WEIGHTED | PERFECT | SPARSE},
+        {"sparse, random", 900, 4, 0, 9, 1, RANDOM | SPARSE},
+        {"threads", SHARED_ROWS, 2, 0, 2, 1, 0},
+        {"logistic", SHARED_ROWS, 2, 255, 3, 1, RANDOM | LOGISTIC},
+        {"long loops", MOST_ROWS, 2, 255, 1, 2, 0},
     };
     for (size_t i = 0; i < sizeof plans / sizeof *plans; i++)
         (threads_only ? check_threads : check)(&plans[i]);
