@@ -5,8 +5,10 @@ the frequentist ones for several data sets. Tables here are data sets x models.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtr, stdtr
 
 from platform_plugins.arrays import Floats
@@ -88,10 +90,11 @@ def bayesian_signed_rank(differences: Floats, rope: float) -> Floats:
     concentration = np.r_[_PRIOR_STRENGTH, np.ones(len(differences))]
     generator = np.random.default_rng(0)
     counts = np.zeros((len(columns), 3))
+    scratch = np.zeros((3, len(concentration) + 1, _DRAWS_AT_ONCE))  # new pages are slow
     for _ in range(_POSTERIOR_DRAWS // _DRAWS_AT_ONCE):
         weights = generator.dirichlet(concentration, _DRAWS_AT_ONCE).T.copy()
         for count, averages in zip(counts, columns, strict=True):
-            count += np.bincount(np.argmax(averages.shares(weights), axis=0), minlength=3)
+            count += np.bincount(np.argmax(averages.shares(weights, scratch), axis=0), minlength=3)
     return counts / _POSTERIOR_DRAWS
 
 
@@ -112,15 +115,17 @@ class _Averages:
             for bound in (-rope, rope)
         ]
 
-    def shares(self, weights: Floats) -> list[Floats]:
+    def shares(self, weights: Floats, scratch: Floats) -> list[Floats]:
         """The weight above, within and below ±rope, for each column of weights."""
-        weights, running = weights[self._order], np.zeros((len(weights) + 1, weights.shape[1]))
-        for before, row, after in zip(running, weights, running[1:], strict=False):
+        ordered, gathered, running = scratch[0, 1:], scratch[1, 1:], scratch[2]
+        weights.take(self._order, 0, ordered, "clip")  # the default mode would buffer the output
+        for before, row, after in zip(running, ordered, running[1:], strict=False):
             np.add(before, row, out=after)  # several times faster than cumsum down the rows
-        below, not_above = (
-            np.einsum("ij,kij->j", weights, running[partners]) / len(partners)
-            for partners in self._partners
-        )
+
+        def weight_before(partners: NDArray[np.intp]) -> Any:
+            return np.einsum("ij,ij->j", ordered, running.take(partners, 0, gathered, "clip"))
+
+        below, not_above = (np.mean([*map(weight_before, sides)], 0) for sides in self._partners)
         return [1 - not_above, not_above - below, below]
 
 

@@ -57,14 +57,18 @@ def _add_table(book: Any, table: ReportTable) -> None:
 
     @cache
     def style(pattern: str, strong: bool) -> Any:
-        return book.add_format({"num_format": pattern, "bold": strong})
+        return book.add_format(
+            {"num_format": pattern, "bold": strong, "align": "right", "indent": 1}
+        )
+
+    text = book.add_format({"indent": 1})
 
     for column, (title, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
         side = "left" if all(cell.number is None for cell in cells) else "right"
-        heading = book.add_format({"bold": True, "bottom": 1, "align": side})
+        heading = book.add_format({"bold": True, "bottom": 1, "align": side, "indent": 1})
         sheet.write_string(0, column, title, heading)
         width = max(len(title), *(len(cell.text) for cell in cells))
-        sheet.set_column(column, column, min(width + 3, _LINE))
+        sheet.set_column(column, column, min(width + 5, _LINE))
     for row, cells in enumerate(table.rows + table.footer, 1):
         for column, cell in enumerate(cells):
             if cell.number is not None:
@@ -72,7 +76,7 @@ def _add_table(book: Any, table: ReportTable) -> None:
                     row, column, cell.number, style(_pattern(cell.text), cell.strong)
                 )
             elif cell.text:
-                sheet.write_string(row, column, cell.text)
+                sheet.write_string(row, column, cell.text, text)
     for row, line in enumerate(textwrap.wrap(table.caption, _LINE), len(table.rows) + 3):
         sheet.write_string(row, 0, line)
     sheet.freeze_panes(1, 1)
