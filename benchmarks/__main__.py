@@ -22,6 +22,8 @@ _SECTIONS = {
         scaling.threads,
         scaling.growth,
         scaling.memory,
+        scaling.classes,
+        scaling.sparse,
         scaling.kernels,
         breadth.inputs,
         breadth.features,

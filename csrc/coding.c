@@ -12,6 +12,7 @@ enum {
     MOST_CELLS_PER_ROW = 8, /* emptier histograms are slower than sorted rows */
     MOST_BYTES_PER_VALUE = 16,
     HARMLESS_BYTES = 128 << 20, /* for all the features together */
+    OTHER_TABLES = 4,           /* its lowest and highest values, gains, and counts of rows */
 };
 
 bool pp_fits_narrow(const pp_coder *self, int64_t index, int64_t bins, bool gaps) {
@@ -22,9 +23,8 @@ bool pp_fits_narrow(const pp_coder *self, int64_t index, int64_t bins, bool gaps
         codes * self->class_count > MOST_CELLS_PER_ROW * data->rows)
         return false;
     int64_t tests = gaps && data->features[index].kind != PP_CATEGORY ? 2 * codes : codes;
-    int64_t histogram_bytes = tests * (int64_t)sizeof(double);
-    int64_t bytes =
-        2 * pp_row_capacity(data) + self->histograms_kept * self->class_count * histogram_bytes;
+    int64_t tables = self->histograms_kept * self->class_count + OTHER_TABLES;
+    int64_t bytes = 2 * pp_row_capacity(data) + tables * tests * (int64_t)sizeof(double);
     return bytes * pp_round_up(features, PP_LANES) <=
            PP_MAX(MOST_BYTES_PER_VALUE * stored * features, HARMLESS_BYTES);
 }

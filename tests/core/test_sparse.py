@@ -8,7 +8,14 @@ from scipy import sparse
 
 from platform_plugins.errors import InputError
 from tests.core import plain
-from tests.core.problems import boosted, grown, plain_arguments, random_problem, same_bits
+from tests.core.problems import (
+    boosted,
+    booster_of,
+    grown,
+    plain_arguments,
+    random_problem,
+    same_bits,
+)
 
 
 def thinned(seed, rows, features):
@@ -35,6 +42,24 @@ def test_training_equals_its_twin(seed):
     settings = max_bins, 12 if depth < 4 else 2, depth
     expected = plain.fit_adaboost(*plain_arguments(problem), *settings)
     plain.assert_same_run(boosted(as_sparse(problem), *settings), expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_other_settings_give_the_dense_model(seed):
+    rng = np.random.default_rng([seed, 4])
+    problem, included = thinned(seed, 400, 20), (rng.random(400) < 0.8) | (np.arange(400) == 0)
+    settings = {
+        "splitter": ["best", "random"][seed % 2],
+        "max_features": [None, 1, 5][seed % 3],
+        "min_samples_leaf": int(rng.choice([1, 3])),
+        "min_weight_fraction_leaf": rng.choice([0, 0.01]),
+        "included": included if seed % 5 < 2 else None,
+    }
+    dense, found = (booster_of(p, 6, **settings).boost(4) for p in (problem, as_sparse(problem)))
+    assert len(found.trees) == len(dense.trees)
+    for index in range(len(dense.trees)):
+        assert plain.same_tree(*(plain.from_core(f.member(index)) for f in (found, dense)))
+    np.testing.assert_allclose(found.alphas, dense.alphas, rtol=1e-12)
 
 
 @pytest.mark.parametrize("classes", [2, 4])

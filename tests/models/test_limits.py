@@ -46,6 +46,34 @@ def test_many_classes(categorical, classes):
     assert len(fit(AdaBoost(5, 2), X, y, categorical).getEstimatorWeights()) == 5
 
 
+@needs_linux
+@pytest.mark.parametrize("max_bins", [255, None])
+def test_many_classes_take_less_than_six_times_the_input(max_bins):
+    setup = "X = np.random.default_rng(0).standard_normal((500, 8000), 'f4'); y = X[0].argsort()"
+    script = f"""
+        named = dict(max_bins={max_bins}, n_jobs=1)
+        stumps = fit(AdaBoost(5, **named), X, y.argsort() // 32, categorical=False)
+        tree = fit(DecisionTree(8, **named), X, y.argsort() // 32, categorical=False)
+        print(len(stumps.getEstimatorWeights()), tree.getFeatureImportances()[0])"""
+    assert run_capped(setup, script, 6 * 16) == ["5 1.0"]
+
+
+@needs_linux
+def test_sparse_rows_take_memory_for_their_non_zeros_only():
+    setup = """
+        from scipy.sparse import csr_array
+        from platform_plugins.sklearn import AdaBoostClassifier
+        rows, columns = np.random.default_rng(0).integers(50_000, size=(2, 200_000))
+        columns[:9000] = 7
+        X = csr_array((np.ones(200_000), (rows, columns)))"""
+    script = """
+        y = X[:, [7]].toarray()[:, 0] > 0
+        y[:50] ^= True
+        model = AdaBoostClassifier(n_estimators=3, base_max_depth=6, n_jobs=1).fit(X, y)
+        print(model.score(X, y) >= 0.999)"""
+    assert run_capped(setup, script, 64) == ["True"]
+
+
 @both_models
 def test_100_000_features(Model):
     X = np.random.default_rng(0).integers(2, size=(100_000, 64), dtype=np.int8)
