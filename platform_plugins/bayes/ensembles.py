@@ -145,7 +145,6 @@ class BoostAODE(SpodeEnsemble):
             notes.append(f"Convergence threshold reached & {trained - kept} models eliminated")
         if trained < features:
             notes.append(f"Used features in train: {trained} of {features}")
-            self.status = Status.WARNING
         if not any(self.significanceModels):
             notes.append("No member gets over half of the rows right, so every class ties")
             self.status = Status.WARNING
