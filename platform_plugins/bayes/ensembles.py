@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from platform_plugins.arrays import Floats, Numbers
 from platform_plugins.bayes import structure
 from platform_plugins.bayes.classifiers import SPODE
-from platform_plugins.bayes.sample import Codes, Sample
+from platform_plugins.bayes.sample import Sample
 from platform_plugins.bayes.tables import check_cells
 from platform_plugins.core.folds import stratified_k_fold
 from platform_plugins.dot import quote
@@ -38,14 +38,6 @@ _ROUNDING = 1e-12  # of a sum of weights
 class SpodeEnsemble(Ensemble):
     models: Sequence[SPODE]
 
-    def computeProbabilities(self, X: Numbers) -> Floats:
-        codes = self.models[0].learned.states.codes(X)
-        votes = np.zeros((X.shape[1], self.getClassNumStates()))
-        for model, significance in zip(self.models, self.significanceModels, strict=True):
-            votes += significance * self._vote(model, codes)
-        total = sum(self.significanceModels)
-        return votes / total if total > 0 else np.full_like(votes, 1 / votes.shape[1])
-
     def graph(self, title: str = "") -> list[str]:
         """Every member's network, each in a box."""
         self._require_fitted()
@@ -60,12 +52,9 @@ class SpodeEnsemble(Ensemble):
             lines.append("}")
         return [*lines, "}"]
 
-    def _vote(self, model: SPODE, codes: Codes) -> Numbers:
-        posterior = model.learned.posterior(codes)
-        if self.predict_voting:
-            chosen: Numbers = posterior.argmax(axis=1)[:, None] == np.arange(posterior.shape[1])
-            return chosen
-        return posterior
+    def _member_probabilities(self, X: Numbers) -> Iterator[Floats]:
+        codes = self.models[0].learned.states.codes(X)  # once for all of them
+        return (model.learned.posterior(codes) for model in self.models)
 
 
 class AODE(SpodeEnsemble):

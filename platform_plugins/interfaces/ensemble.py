@@ -1,6 +1,6 @@
 """The platform's ensemble interface."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -23,16 +23,16 @@ class Ensemble(Classifier):
 
     def computeProbabilities(self, X: Numbers) -> Floats:
         every_class = np.ones(self.getClassNumStates(), np.bool_)
-        members = zip(self.models, self.significanceModels, strict=True)
+        weights = self.significanceModels
         if self.predict_voting:
             ballot = Ballot(X.shape[1], every_class)
-            for model, significance in members:
-                ballot.add(model.predict(X), significance)
+            for model, weight in zip(self.models, weights, strict=True):
+                ballot.add(model.predict(X), weight)
             return ballot.shares()
         votes = np.zeros((X.shape[1], len(every_class)))
-        for model, significance in members:
-            votes += significance * model.predict_proba(X)
-        return share_out(votes, sum(self.significanceModels), every_class)
+        for probabilities, weight in zip(self._member_probabilities(X), weights, strict=True):
+            votes += weight * probabilities
+        return share_out(votes, sum(weights), every_class)
 
     def getNumberOfNodes(self) -> int:
         return sum(model.getNumberOfNodes() for model in self.models)
@@ -60,6 +60,9 @@ class Ensemble(Classifier):
     def dump_cpt(self) -> str:
         self._require_fitted()
         return "".join(model.dump_cpt() for model in self.models)
+
+    def _member_probabilities(self, X: Numbers) -> Iterator[Floats]:
+        return (model.predict_proba(X) for model in self.models)
 
     def _member_headings(self) -> list[str]:
         members = zip(self.models, self.significanceModels, strict=True)
