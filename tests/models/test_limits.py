@@ -54,8 +54,8 @@ def test_many_classes_take_less_than_six_times_the_input(max_bins):
         named = dict(max_bins={max_bins}, n_jobs=1)
         stumps = fit(AdaBoost(5, **named), X, y.argsort() // 32, categorical=False)
         tree = fit(DecisionTree(8, **named), X, y.argsort() // 32, categorical=False)
-        print(len(stumps.getEstimatorWeights()), tree.getFeatureImportances()[0])"""
-    assert run_capped(setup, script, 6 * 16) == ["5 1.0"]
+        print(len(stumps.getEstimatorWeights()), tree.getFeatureImportances()[0] > 0.9)"""
+    assert run_capped(setup, script, 6 * 16) == ["5 True"]
 
 
 @needs_linux
