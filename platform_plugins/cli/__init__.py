@@ -4,6 +4,7 @@ Each subcommand is the `command` of one module here. `--help` imports them all, 
 anything heavy inside their functions.
 """
 
+import gc
 from collections import Counter
 from importlib import import_module
 from typing import Any
@@ -44,6 +45,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
+        gc.freeze()  # what is imported by now stays, and scanning it is a tenth of a small run
         if command:
             _refuse_repeats(
                 click.Context(command, ctx, name, ignore_unknown_options=True), arguments

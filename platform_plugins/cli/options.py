@@ -210,7 +210,7 @@ def design_options(short_s: str = "--score", sweep: bool = False) -> Decorator:
         ),
         click.option(
             "--smooth-strat",
-            type=click.Choice([s.name for s in Smoothing if s >= 0], case_sensitive=False),
+            type=click.Choice([s.name for s in Smoothing], case_sensitive=False),
             help="The smoothing passed to fit.",
         ),
     )

@@ -92,7 +92,8 @@ def command(
         session.experiment.add(dataset, designs, jobs)
     trials = session.run()
 
-    paths, results, model_names = [], {}, [model.name for model in chosen]
+    results: dict[Trial, DatasetResult] = {}
+    paths, model_names = [], [model.name for model in chosen]
     for own in _grouped(trials, lambda trial: (trial.job.model.name, trial.design.discretizer)):
         file = reports.result_file(
             own,

@@ -41,11 +41,11 @@ class WorkspaceSettings:
 
 def read_settings(folder: AnyPath) -> WorkspaceSettings:
     """The settings in `folder`'s `.env`, or the defaults if it has none."""
-    from dotenv.parser import parse_stream
-
     path = Path(folder) / ".env"
     if not path.exists() or path.is_dir():  # a virtual environment is often called .env
         return WorkspaceSettings()
+    from dotenv.parser import parse_stream
+
     values: dict[str, Any] = {}
     for binding in parse_stream(io.StringIO(read_text(path))):
         text = binding.original.string

@@ -50,8 +50,9 @@ def _roots(name: str) -> list[Path]:
         spec = find_spec(name)
     except ValueError:  # a module that was made in memory
         return []
-    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
-    return [Path(place) for place in places if place]
+    if spec is None:
+        return []
+    return list(map(Path, spec.submodule_search_locations or filter(None, [spec.origin])))
 
 
 def _installed_at(root: Path) -> float:

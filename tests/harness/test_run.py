@@ -1,5 +1,6 @@
 """`run` and `list` as a user meets them."""
 
+import csv
 import json
 import re
 import shlex
@@ -264,3 +265,42 @@ def test_very_many_classes_are_stored_as_cells(lab):
     assert (result["confusion_matrices"], "confusion_matrices_train" in result) == ([], False)
     assert result["labels"] == [f"k{code}" for code in range(300)]
     assert sorted(result["confusion_cells"][1]) == [[code, code, 1] for code in range(300)]
+
+
+def test_a_small_run_and_a_prediction_import_nothing_slow(lab):
+    lab.call("train two.csv -m AdaBoost -o m.npz")
+    script = """if True:
+        import sys
+        from platform_plugins.cli import main
+        for line in ["run -d two.csv -m AdaBoost", "predict m.npz two.csv"]:
+            main(line.split(), standalone_mode=False)
+        slow = {"joblib", "matplotlib", "pandas", "scipy", "sklearn", "soupsieve"}
+        assert not slow & sys.modules.keys(), slow & sys.modules.keys()
+        from bs4 import BeautifulSoup
+        assert BeautifulSoup("<p>whole</p>", "html.parser").select_one("p").text == "whole"
+    """
+    assert lab.start("-c", script).wait() == 0
+
+
+@pytest.mark.parametrize("model", ["DecisionTree", "AdaBoost", "AdaBoostAuto"])
+def test_a_folds_score_is_that_of_train_and_predict_on_its_rows(lab, model):
+    choices = [["red", "green", "blue"], ["2", "1", "3.5"], ["pear", "fig", "apple"]]
+    rng = np.random.default_rng(0)
+    rows = np.array([",".join(map(rng.choice, choices)) for _ in range(80)])
+
+    def write(name, chosen):
+        Path(name).write_text("\n".join(["colour,size,class", *rows[chosen]]))
+
+    write("all.csv", slice(None))
+    lab.call(
+        f"run -d all.csv -m {model} -f 2 -s log-loss --smooth-strat NONE --generate-fold-files"
+    )
+    fold = json.loads(Path("datasets_experiment/all_ndisc_strat_271_0.json").read_text())
+    write("train.csv", fold["train"])
+    write("test.csv", fold["test"])
+    lab.call(f"train train.csv -m {model} -o model.npz")
+    answers = csv.DictReader(lab.call("predict model.npz test.csv").stdout.splitlines())
+    truths = (row.split(",")[-1] for row in rows[fold["test"]])
+    shares = [float(answer[f"P({truth})"]) for answer, truth in zip(answers, truths, strict=True)]
+    loss = -np.log(np.maximum(shares, np.finfo(float).eps)).mean()
+    assert lab.outcome()[model][0]["scores_test"][0] == pytest.approx(loss, rel=1e-12)
