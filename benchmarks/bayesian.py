@@ -59,9 +59,8 @@ def main(b_main: str) -> None:
             for dataset, ratio in zip(theirs, ratios, strict=True):
                 times = f"{theirs[dataset] * 1e3:8.1f} ms {ours[dataset] * 1e3:6.2f} ms"
                 print(f"{model:10} {dataset:16} {times} {ratio:6.0f}x")
-            print(
-                f"{model}: least {min(ratios):.0f}x, mean {statistics.geometric_mean(ratios):.0f}x"
-            )
+            mean = statistics.geometric_mean(ratios)
+            print(f"{model}: least {min(ratios):.0f}x, geometric mean {mean:.0f}x")
 
 
 if __name__ == "__main__":

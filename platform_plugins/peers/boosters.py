@@ -111,6 +111,7 @@ class XGBoost(_Booster):
             reg_lambda=1.0,
             enable_categorical=True,
         )
+        del self.settings["objective"]  # it reports the one for two classes, but picks by the data
 
     def _spellings(self) -> dict[str, str]:
         booster = import_module("xgboost").Booster

@@ -1,9 +1,12 @@
 """Every peer takes the platform's data as it comes, and behaves as its own library does."""
 
 import json
+import re
 import subprocess
 import sys
+import tomllib
 from importlib import import_module, metadata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -279,6 +282,12 @@ def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(InputError, match=r"LightGBM is not installed.*platform-plugins\[peers\]"):
         installed().create("LightGBM")
+
+
+def test_the_extra_is_satisfied_by_a_users_own_xgboost():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    names = [re.match(r"[\w-]+", line)[0] for line in project["optional-dependencies"]["peers"]]
+    assert [name for name in names if "xgboost" in name] == ["xgboost"]
 
 
 def test_registering_imports_no_library():
