@@ -46,4 +46,4 @@ def _spelled(option: click.Option, value: Any) -> list[str]:
     if option.metavar == "JSON":
         value = json.dumps(value)
     several = value if isinstance(value, list | tuple) and option.multiple else [value]
-    return [word for one in several for word in (option.opts[-1], str(one))]
+    return [word for one in several for word in (option.opts[0], str(one))]

@@ -1,5 +1,7 @@
 """No fold trains on its test rows' groups, or on their future."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import Design, Fold
 from platform_plugins.harness.folds import partition
 from platform_plugins.harness.search import Search
+from tests.harness.toy_plugin import Centroids
 
 
 @pytest.mark.parametrize("stratified", [True, False])
@@ -78,3 +81,26 @@ def test_a_searchs_inner_folds_keep_the_structure(lab, monkeypatch, structure):
     assert len(folds) == 4 + 1
     for train, test in ((by_row[fold.train.rows], by_row[fold.test.rows]) for fold in folds):
         assert train.max() < test.min() if structure == "order" else set(train).isdisjoint(test)
+
+
+@pytest.mark.parametrize(
+    ("options", "splitting"),
+    [
+        ("--group site", {"kind": "grouped", "column": "site"}),
+        ("--order-by x --drop site --seeds 1 2", {"kind": "ordered", "column": "x"}),
+        ("--order-by x --group site", {"kind": "ordered", "column": "x", "grouped_by": "site"}),
+    ],
+)
+def test_the_structure_is_recorded_and_reaches_the_model(lab, monkeypatch, options, splitting):
+    rows = (f"s{row // 4},{row / 10},{'ab'[row % 2]}" for row in range(120))
+    Path("visits.csv").write_text("\n".join(["site,x,class", *rows]))
+    told = []
+    monkeypatch.setattr(Centroids, "setRowStructure", lambda _, *of: told.append(of), raising=False)
+    lab.call(f"run -d visits.csv -m Centroids {options}")
+    assert lab.outcome()["Centroids"][0]["splitting"] == splitting
+    [path] = Path("results").iterdir()
+    assert path.name.startswith(f"results_accuracy-{splitting['kind']}_")
+    assert len(told) == 5
+    for fit, structure in zip(lab.fits(), told, strict=True):
+        for option, by_row in zip(("--group", "--order-by"), structure, strict=True):
+            assert len(by_row) == fit["rows"] if option in options else by_row is None

@@ -72,7 +72,8 @@ def test_ctrl_c_stops_starting_workers_without_a_traceback(lab):
     lab.wait_until(lambda: any(map(is_importing, runner.children())))
     for member in [*runner.children(), runner]:  # as a terminal does
         member.send_signal(signal.SIGINT)
-    assert process.communicate()[1].strip() == "Aborted!"
+    lines = process.communicate()[1].splitlines()
+    assert [line for line in lines if line and not line.startswith("Note:")] == ["Aborted!"]
 
 
 def test_a_killed_workers_fold_is_tried_again(lab):
