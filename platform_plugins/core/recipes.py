@@ -54,7 +54,7 @@ class TreeRecipe(Recipe):
         settings = voters.leader if isinstance(voters, Blend) else fitted.settings
         trees: list[Any] = []
         for index in range(len(voters.trees)):
-            trees.append(cls(**cls.arguments_for(settings) | {"random_state": index}))
+            trees.append(cls(**cls.arguments_for(replace(settings, random_state=index))))
             trees[-1]._adopt(replace(fitted, voters=voters.member(index)))
         return trees
 

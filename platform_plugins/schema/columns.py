@@ -90,9 +90,8 @@ Column: TypeAlias = Numbers | Coded | Dates  # among numbers, NaN is missing
 
 @dataclass(slots=True)
 class Table:
-    columns: (
-        Any  # a list of `Column`; or, if all are numbers of one type, a features x samples array
-    )
+    # Numbers that are all of one type may be one features x samples array, which may be sparse.
+    columns: Numbers | list[Column]
     rows: int
     names: list[str] | None = None
 

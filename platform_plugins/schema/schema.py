@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -91,7 +91,7 @@ class Schema:
         """Features x samples, with NaN for a missing value. Text is read as its feature's kind."""
         if not (isinstance(table.columns, list) or self.vocabularies or self.dates):
             return table.columns
-        columns = table.columns.toarray() if table.is_sparse else table.columns
+        columns = cast(Any, table.columns).toarray() if table.is_sparse else table.columns
         rows = [self._numbers(position, column) for position, column in enumerate(columns)]
         matrix = np.array(rows)
         if not self.vocabularies or matrix.min(initial=0) >= 0:

@@ -1,6 +1,6 @@
 """The estimators. As scikit-learn requires, hyperparameters are checked by `fit`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self, cast
 
@@ -95,7 +95,7 @@ class AdaBoostClassifier(AdaBoostRecipe, _Ensemble, _Estimator):
         tree |= {name: given[name] for name in shared if given[name] is not None}
         tree["base_max_depth"] = tree.pop("max_depth")
         tree["max_bins"] = tree.get("max_bins") or self.max_bins
-        return AdaBoostClassifier(**given | tree | {"estimator": None})
+        return replace(AdaBoostClassifier(**given | tree), estimator=None)
 
     def _boost_estimator(self, rows: Any, y: Any, sample_weight: Any) -> Self:
         if self.categorical_features is not None:
