@@ -152,6 +152,11 @@ void pp_voter_free(pp_voter *voter);
 pp_status pp_vote(const pp_voter *voter, const pp_matrix *X, double total,
                   const pp_control *control, double *votes_inout, double *shares_out,
                   int32_t *labels_out);
+/* The same for one row, given as its bytes. It spares the caller a pp_matrix, which costs a
+ * binding as much as the votes do. */
+pp_status pp_vote_row(const pp_voter *voter, const char *row, pp_type type, int64_t features,
+                      int64_t value_size, double total, const pp_control *control,
+                      double *votes_inout, double *shares_out);
 /* `leaves_out` is trees x rows, and gets positions in the whole forest's nodes. */
 pp_status pp_find_leaves(const pp_voter *voter, const pp_matrix *X, const pp_control *control,
                          int32_t *leaves_out);

@@ -224,6 +224,14 @@ pp_status pp_vote(const pp_voter *voter, const pp_matrix *X, double total,
     return predict(&job, control);
 }
 
+pp_status pp_vote_row(const pp_voter *voter, const char *row, pp_type type, int64_t features,
+                      int64_t value_size, double total, const pp_control *control,
+                      double *votes_inout, double *shares_out) {
+    pp_matrix X = {
+        .data = row, .type = type, .features = features, .rows = 1, .feature_stride = value_size};
+    return pp_vote(voter, &X, total, control, votes_inout, shares_out, NULL);
+}
+
 pp_status pp_find_leaves(const pp_voter *voter, const pp_matrix *X, const pp_control *control,
                          int32_t *leaves_out) {
     prediction job = {.voter = voter, .X = X, .leaves = leaves_out};

@@ -20,6 +20,7 @@ from platform_plugins.core.native import (
     new,
     owned,
     pointer,
+    vote_row,
 )
 from platform_plugins.core.threads import thread_count
 
@@ -28,6 +29,7 @@ Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugin
 WEIGHT_FLOOR: float = lib.pp_weight_floor
 
 _BATCH_CELLS = 1 << 22
+_SHORT_ROW = 2_000
 _FEW_ROWS = 16  # not worth threads, nor a voter for many rows
 
 
@@ -227,6 +229,12 @@ class Forest:
         return new("pp_forest *", (*map(pointer, arrays), *map(len, arrays)))
 
     @cached_property
+    def _short_row(self) -> tuple[int, int] | None:
+        """The shape of one sample, if copying it is quicker than describing it to the core."""
+        columns = self.feature_count + len(self.statistics)
+        return (columns, 1) if columns <= _SHORT_ROW else None
+
+    @cached_property
     def _voters(self) -> dict[bool, Any]:
         return {}
 
@@ -248,10 +256,14 @@ class Forest:
         self, X: Numbers, n_jobs: int | None, votes: Floats | None, total: float
     ) -> Floats:
         shares = np.empty((X.shape[1], len(self.trained)))
-        if total > 0:
-            self._vote(X, n_jobs, total, votes=votes, shares=shares)
-        else:
+        if total <= 0:
             shares[:] = self.trained / self.trained.sum()
+        elif not (
+            X.shape == self._short_row
+            and type(X) is np.ndarray
+            and vote_row(self.voter(False), X, total, votes, shares)
+        ):
+            self._vote(X, n_jobs, total, votes=votes, shares=shares)
         return shares
 
     def _vote(

@@ -21,6 +21,7 @@ __all__ = [
     "owned",
     "pointer",
     "records",
+    "vote_row",
 ]
 
 new = ffi.new
@@ -39,7 +40,7 @@ _MATRIX_TYPES: dict[np.dtype[Any], int] = {
     for name, code in {**ffi.typeof("pp_type").relements, "PP_BOOL": lib.PP_UINT8}.items()
 }
 
-_MATRIX_POINTER = ffi.typeof("pp_matrix *")
+_MATRIX_POINTER, _DOUBLES = ffi.typeof("pp_matrix *"), ffi.typeof("double[]")
 
 _C_TYPES: list[tuple[DTypeLike, str]] = [
     (np.bool_, "uint8_t"),
@@ -161,6 +162,19 @@ _brief_controls: dict[int, Control] = {}
 def brief_control() -> Control:
     """For a call too short to share or to interrupt. It holds no state, so all callers share it."""
     return _brief_controls.get(kernel) or _brief_controls.setdefault(kernel, Control(1, False))
+
+
+def vote_row(voter: Any, row: Any, total: float, votes: Any, shares: NDArray[np.float64]) -> bool:
+    """Fills `shares` from a features x 1 array, with the least overhead. False if it cannot."""
+    if (code := _MATRIX_TYPES.get(row.dtype)) is None:
+        return False
+    control, sums = brief_control().struct, ffi.NULL if votes is None else pointer(votes)
+    out = ffi.from_buffer(_DOUBLES, shares)
+    if status := lib.pp_vote_row(
+        voter, row.tobytes(), code, len(row), row.itemsize, total, control, sums, out
+    ):
+        check(status)
+    return True
 
 
 def _keep_interruption(_: object, error: BaseException, traceback: TracebackType) -> None:

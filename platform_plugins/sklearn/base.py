@@ -143,6 +143,8 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         self._model, schema = fitted, fitted.schema
         self.classes_, self.n_classes_ = schema.classes, len(schema.classes)
         self.n_features_in_ = len(schema.categorical)
+        is_plain = not (schema.names or schema.vocabularies or schema.dates)
+        self._plain_row = (self.n_features_in_,) if is_plain else None
         for stale in "feature_names_in_", "_members":
             self.__dict__.pop(stale, None)
         if schema.names is not None:
@@ -155,9 +157,11 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
 
     def _samples(self, X: Any) -> tuple[Numbers, int | None]:
         """X as the forest reads it, and the threads to read it with."""
-        return self._model.schema.encode(self._matching(as_table(X))), checked(
-            "n_jobs", self.n_jobs
-        )
+        n_jobs = checked("n_jobs", self.n_jobs)
+        # Making a table of one row would take as long as predicting it.
+        if type(X) is np.ndarray and X.shape[1:] == self._plain_row and X.dtype.kind in "biuf":
+            return X.T, n_jobs
+        return self._model.schema.encode(self._matching(as_table(X))), n_jobs
 
     def _matching(self, table: Table) -> Table:
         schema = self._model.schema
