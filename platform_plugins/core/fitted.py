@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,12 @@ class FittedModel:
     voters: Forest | Committee
     settings: Settings
     gaps: NDArray[np.bool_]  # for each feature, whether training may have met a missing value
+
+    @cached_property
+    def unread(self) -> set[int]:
+        """The features that would have to be coded, and that no tree tests."""
+        tested = np.flatnonzero(np.bincount(self.forest.nodes["feature"] + 1)[1:])
+        return self.schema.vocabularies.keys() - self.forest.sources[tested].tolist()
 
     @property
     def forest(self) -> Forest:

@@ -28,7 +28,7 @@ class Coded:
     """Values of any type, each held once. These codes are the column's own, never a model's."""
 
     codes: Codes  # positions in `values`; -1 is missing
-    distinct: Any  # a list or a pandas Index, in any order; some values may not occur
+    distinct: Any  # a list or a pandas Index, in any order; some may not occur, or be None
     declared: bool = False  # whether its source says that these are categories, whatever they hold
 
     @classmethod
@@ -91,7 +91,7 @@ Column: TypeAlias = Numbers | Coded | Dates  # among numbers, NaN is missing
 @dataclass(slots=True)
 class Table:
     # Numbers that are all of one type may be one features x samples array, which may be sparse.
-    columns: Numbers | list[Column]
+    columns: Numbers | list[Any]  # each a `Column`, or None if no one will read it
     rows: int
     names: list[str] | None = None
 

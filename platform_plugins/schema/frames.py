@@ -2,13 +2,13 @@
 
 import sys
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import is_into_dataframe, is_pandas_dataframe
+from narwhals.dependencies import is_into_dataframe, is_pandas_dataframe, is_polars_dataframe
 from numpy.typing import NDArray
 
 from platform_plugins import limits
@@ -16,15 +16,22 @@ from platform_plugins.arrays import Numbers, as_numbers, is_tensor
 from platform_plugins.errors import InputError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column, Dates, Table, code_type, exceeds_float64
+from platform_plugins.schema.polars_frames import polars_columns
 from platform_plugins.schema.schema import chosen_columns
 from platform_plugins.schema.spelling import typed
 
 
-def as_table(X: Any) -> Table:
-    """X is samples x features. Its size is checked before any value is read."""
+def as_table(X: Any, unread: Container[int] = ()) -> Table:
+    """X is samples x features. Its size is checked before any value is read.
+
+    A frame's `unread` columns may be left as None.
+    """
     if type(X) is not np.ndarray:
         if is_pandas_dataframe(X):
-            return _pandas_table(X)
+            return _pandas_table(X, unread)
+        if is_polars_dataframe(X):
+            limits.check_shape(*X.shape)
+            return Table(polars_columns(X, unread), X.height, X.columns)
         frame = nw.from_native(X, pass_through=True)
         if frame is X and hasattr(X, "__arrow_c_stream__"):  # such as a RecordBatch
             frame = nw.from_arrow(X, backend="pyarrow")
@@ -99,9 +106,9 @@ def _from_numpy(array: NDArray[Any]) -> Column:
     return Dates.of(array) if kind == "M" else Coded.of(array)
 
 
-def _pandas_table(frame: Any) -> Table:
-    limits.check_shape(*frame.shape)
-    names = _checked_names(frame.columns.tolist())
+def _pandas_table(frame: Any, unread: Container[int]) -> Table:
+    rows, names = len(frame), _checked_names(frame.columns.tolist())
+    limits.check_shape(rows, frame.columns.size)
     # Each public way makes a Series of every column, which takes longer than predicting does.
     arrays = list(frame._iter_column_arrays())
     if (
@@ -109,22 +116,17 @@ def _pandas_table(frame: Any) -> Table:
         and len({array.dtype for array in arrays}) == 1
         and arrays[0].dtype.kind in "iuf"
     ):
-        return Table(frame.to_numpy().T, len(frame), names)
-    return Table(list(map(from_pandas, arrays)), len(frame), names)
+        return Table(frame.to_numpy().T, rows, names)
+    columns = [None if p in unread else from_pandas(array) for p, array in enumerate(arrays)]
+    return Table(columns, rows, names)
 
 
 def _arrow_table(frame: Any) -> Table:
     import pyarrow as pa
 
     limits.check_shape(*frame.shape)
-    with suppress(pa.ArrowInvalid):
-        table = pa.table(frame)
-        if pa.binary(8) not in table.schema.types:
-            columns = list(map(from_arrow, table.columns))
-            return Table(columns, table.num_rows, _checked_names(table.column_names))
-    # Arrow has no 128-bit integers, and polars would hand it the addresses of Python objects.
-    objects = (np.fromiter(series.to_list(), object) for series in frame.iter_columns())
-    return Table(list(map(Coded.of, objects)), len(frame), frame.columns)
+    columns = list(map(from_arrow, pa.table(frame).columns))
+    return Table(columns, len(frame), _checked_names(frame.columns))
 
 
 def names_of(X: Any) -> list[str] | None:

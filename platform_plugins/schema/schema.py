@@ -92,7 +92,8 @@ class Schema:
         if not (isinstance(table.columns, list) or self.vocabularies or self.dates):
             return table.columns
         columns = cast(Any, table.columns).toarray() if table.is_sparse else table.columns
-        rows = [self._numbers(position, column) for position, column in enumerate(columns)]
+        blank = np.zeros(table.rows, np.int8)
+        rows = [blank if c is None else self._numbers(p, c) for p, c in enumerate(columns)]
         matrix = np.array(rows)
         if not self.vocabularies or matrix.min(initial=0) >= 0:
             return matrix
@@ -133,14 +134,15 @@ class Schema:
             self.empty.add(position)
 
     def _learn_values(self, position: int, column: Coded) -> None:
-        values, name = column.values, self.features[position]
+        values = [value for value in column.values if value is not None]
+        name = self.features[position]
         chosen = column.declared or self.categorical[position]
         if not values:
             self.empty.add(position)
         elif chosen or all_are(values, (*TEXT, bool, np.bool_)):
             limits.check_limit(len(values), limits.MAX_CATEGORIES, f"categories in column {name!r}")
             self.categorical[position] = True
-            self.vocabularies[position] = Vocabulary.of_categories(column)
+            self.vocabularies[position] = Vocabulary.of_categories(values, column.codes)
         elif not all_are(values, NUMBER):
             examples = {type(value): value for value in reversed(values)}.values()
             raise ValueTypeError(

@@ -21,17 +21,17 @@ class Vocabulary:
         self._last: tuple[Any, Codes | None] = (None, None)
 
     @classmethod
-    def of_categories(cls, column: Coded) -> Self:
+    def of_categories(cls, values: list[Any], codes: Codes) -> Self:
         """Words such as "None" come last, as a gap does, since pandas reads them as gaps.
 
         So a file gives one model whichever way it was read, and that model takes either form.
         """
-        values = in_order(column.values)
-        words = [value for value in values if is_missing(value)]
+        values = in_order(values)
+        words = list(filter(is_missing, values))
         if not words:
             return cls(values)
         values = [value for value in values if not is_missing(value)] + words
-        stands_for_gaps = len(words) == 1 and column.codes.min() >= 0
+        stands_for_gaps = len(words) == 1 and codes.min() >= 0
         return cls(values, len(values) - 1 if stands_for_gaps else -1)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -51,9 +51,9 @@ class Vocabulary:
         return self._code_of_meaning.get(meaning(value)) if code is None else code
 
     def code(self, value: Any, name: str) -> int:
-        if (code := self.find(value)) is not None:
+        if value is not None and (code := self.find(value)) is not None:
             return code
-        if is_missing(value):
+        if value is None or is_missing(value):
             return self.gap
         # Codes where names were learned, or the reverse, are a mistake and not a new category.
         if isinstance(value, NUMBER) and self._holds == "text":
@@ -66,7 +66,8 @@ class Vocabulary:
         """None where the codes are right as they are."""
         if self.gap < 0 and values == self.values:
             return None
-        codes = [self.code(value, name) for value in values]
+        known = self._code_of
+        codes = [known[value] if value in known else self.code(value, name) for value in values]
         return np.array([*codes, self.gap], code_type(len(self.values)))
 
     @cached_property

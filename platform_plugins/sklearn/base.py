@@ -161,7 +161,8 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         # Making a table of one row would take as long as predicting it.
         if type(X) is np.ndarray and X.shape[1:] == self._plain_row and X.dtype.kind in "biuf":
             return X.T, n_jobs
-        return self._model.schema.encode(self._matching(as_table(X))), n_jobs
+        table = self._matching(as_table(X, self._model.unread))
+        return self._model.schema.encode(table), n_jobs
 
     def _matching(self, table: Table) -> Table:
         schema = self._model.schema

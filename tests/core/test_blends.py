@@ -62,6 +62,7 @@ def test_every_stage_is_a_softmax_of_the_votes_and_the_bias(seed):
         assert_array_equal(labels, probabilities.argmax(axis=1))
     assert_array_equal(blend.probabilities(X), probabilities)
     assert_array_equal(blend.classes(X), labels)
+    assert_array_equal(blend.probabilities(X[:, :1]), probabilities[:1])
     assert_allclose(blend.importances().sum(), 1)
     assert len(blend.importances()) == 2
 

@@ -221,3 +221,30 @@ def test_polars_types_that_arrow_lacks_keep_their_values(dtype):
 
     model = DecisionTreeClassifier(categorical_features="all").fit(first := frame(), [0, 1])
     assert model.predict(frame()).tolist() == model.predict(first).tolist() == [0, 1]
+
+
+def test_long_polars_categoricals_give_the_model_of_their_strings():
+    rows = np.arange(3000)
+    strings = pl.DataFrame(
+        {
+            "first": [f"v{n}" for n in 4 - rows % 5],
+            "with holes": [["v0", "v4", None][n] for n in rows % 3],
+            "late": ["rare" if n == 2999 else "common" for n in rows],
+            "far apart": [f"w{n}" if n % 2 else "v0" for n in rows % 700],
+            "empty": pl.Series([None] * len(rows), dtype=pl.String),
+        }
+    )
+    y = (rows % 5 + rows % 3 + rows % 2 + (rows == 2999)) % 3
+    frames = strings, strings.cast(pl.Categorical)
+    plain, model = (DecisionTreeClassifier(None).fit(frame, y) for frame in frames)
+    known = [[v.values for v in m._fitted().schema.vocabularies.values()] for m in (plain, model)]
+    assert known[0] == known[1]
+    for frame in frames:
+        assert_array_equal(model.predict_proba(frame), plain.predict_proba(strings))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int8, bool, ">f8"])
+def test_one_row_gets_the_answer_that_it_has_among_many(dtype):
+    X = np.random.default_rng(0).integers(4, size=(200, 6)).astype(dtype)[:, ::-2]
+    model = AdaBoostClassifier(base_max_depth=2).fit(X, Y)
+    assert_array_equal([model.predict_proba(row[None])[0] for row in X], model.predict_proba(X))

@@ -1,0 +1,64 @@
+"""polars' columns. Most come through Arrow, but its numbers and categories have quicker ways."""
+
+from collections.abc import Container
+from typing import Any
+
+import numpy as np
+
+from platform_plugins.schema.arrow import from_arrow
+from platform_plugins.schema.columns import Coded, Column, code_type
+
+_MANY_ROWS = 1_000  # from here on, Arrow's numbering of each column's categories costs too much
+
+
+def polars_columns(frame: Any, unread: Container[int]) -> list[Any]:
+    import polars as pl
+
+    columns: list[Any] = [None] * frame.width
+    is_long, shared = frame.height >= _MANY_ROWS, {}
+    for position, series in enumerate(frame.get_columns()):
+        if position not in unread:
+            dtype = series.dtype
+            if is_long and type(dtype) is pl.Categorical and hasattr(dtype, "categories"):
+                shared[position] = dtype.categories
+            else:
+                columns[position] = _column(series, dtype)
+    if shared:
+        numbers = frame.select(pl.nth(list(shared)).to_physical()).get_columns()
+        for (position, categories), places in zip(shared.items(), numbers, strict=True):
+            own = _own_categories(places.to_numpy(), categories)
+            columns[position] = own or _through_arrow(frame.to_series(position))
+    return columns
+
+
+def _column(series: Any, dtype: Any) -> Column:
+    if dtype.is_float():
+        return np.asarray(series.to_numpy())
+    # Arrow has no 128-bit integers, and would be handed the addresses of Python objects.
+    if dtype.is_object() or type(dtype).__name__.endswith("128"):
+        return Coded.of(np.fromiter(series.to_list(), object))
+    if dtype.is_integer() and not series.null_count():
+        return np.asarray(series.to_numpy())
+    return _through_arrow(series)
+
+
+def _through_arrow(series: Any) -> Column:
+    import pyarrow as pa
+
+    return from_arrow(pa.chunked_array(series))
+
+
+def _own_categories(places: Any, categories: Any) -> Coded | None:
+    """polars numbers the categories of all columns together. None if this one's lie far apart."""
+    low, high = float(np.fmin.reduce(places)), float(np.fmax.reduce(places))
+    if not high - low < len(places) / 50:  # or if all are null, which is NaN here
+        return None
+    low, count = int(low), int(high - low) + 1
+    places = places - low if low else places
+    codes = (np.fmax(places, -1) if places.dtype.kind == "f" else places).astype(code_type(count))
+    occurs = np.zeros(count + 1, np.bool_)
+    occurs[codes[:256]] = True
+    if False in occurs[:-1].tolist():
+        occurs[codes] = True
+    values = [categories[low + code] if occurs[code] else None for code in range(count)]
+    return Coded(codes, values, declared=True)
