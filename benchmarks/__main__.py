@@ -16,6 +16,7 @@ _SECTIONS = {
         against_peers.trees,
         against_peers.mdlp,
         prediction.prediction,
+        prediction.one_row,
         prediction.blends,
         prediction.shapley,
         tradeoff.tradeoff,

@@ -11,10 +11,10 @@ from sklearn.ensemble import RandomForestClassifier
 from xgboost import DMatrix
 
 from benchmarks import workloads
-from benchmarks.contenders import BOOSTERS, ours, xgboost
+from benchmarks.contenders import BOOSTERS, ROUNDS, ours, xgboost
 from benchmarks.timing import Table, Targets, duration, seconds, times
 from benchmarks.workloads import Workload
-from platform_plugins.sklearn import AdaBoostAutoClassifier
+from platform_plugins.sklearn import AdaBoostAutoClassifier, AdaBoostClassifier
 
 _MANY_ROWS = 2_000
 _MOST_TRAINING_ROWS = 30_000
@@ -59,6 +59,27 @@ def prediction(targets: Targets) -> None:
                     path = f"predict_proba, {path}, against the fastest peer"
                     cells += [duration(own), f"{targets.add(path, best / own, least)} {name}"]
                 table.row(cells)
+
+
+def one_row(targets: Targets) -> None:
+    headings = ["Workload", "Depth", "Fastest peer", "Platform's face", "scikit-learn face"]
+    table = Table("predict_proba of one row", headings)
+    for data in workloads.generated(3_000, 57, 2), workloads.generated(5_000, 8, 2, states=12):
+        row, kinds = _first_rows(data, 1), "all" if data.categorical else None
+        for depth in (1, 3, 6, 8):
+            peers = {name: fit(data, depth) for name, fit in BOOSTERS.items()}
+            best, name = _fastest(peers, row.samples)
+            estimator = AdaBoostClassifier(
+                n_estimators=ROUNDS, base_max_depth=depth, categorical_features=kinds
+            ).fit(data.samples, data.y)
+            cells = [data, depth, f"{duration(best)} {name}"]
+            for model, X in (ours(data, depth), row.X), (estimator, row.samples):
+                own = seconds(partial(model.predict_proba, X))
+                ratio = targets.add(
+                    "predict_proba, one row, against the fastest peer", best / own, 3
+                )
+                cells.append(f"{duration(own)}, {ratio}")
+            table.row(cells)
 
 
 def _first_call(fresh: Callable[[], Any], samples: Any) -> float:

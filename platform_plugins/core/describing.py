@@ -70,7 +70,7 @@ def stop_note(forest: Forest | Committee) -> str | None:
 
 
 def learned_nothing(forest: Forest | Committee) -> bool:
-    return not forest.alphas.any()
+    return not (forest.alphas[0] or forest.alphas.any())
 
 
 def tree_lines(tree: Forest, names: Names) -> list[str]:

@@ -11,7 +11,7 @@ from platform_plugins.core.describing import Names
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.recipes import Recipe
-from platform_plugins.core.settings import DECLARED, Settings, checked
+from platform_plugins.core.settings import Settings, changed
 from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import DataWarning
@@ -31,8 +31,7 @@ class ForestModel(Recipe, Classifier):
     _model: FittedModel
 
     def __post_init__(self) -> None:
-        given = vars(self)
-        given |= {name: checked(name, given[name]) for name in given if name in DECLARED}
+        self.__dict__.update(changed(vars(self)))
 
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
         rows, settings = self.data, Settings.of(vars(self))

@@ -7,6 +7,7 @@ rules out an ordinary column from its name or a few of its values.
 import enum
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -44,6 +45,7 @@ _DRESSED = re.compile(
     r"[-+(\u2212$€£ ]{0,3}(?:\d{1,3}(?:[.,'\u2019\s]\d{3})++|\d++)?(?:[.,]\d++)?(?<=\d)"
     r"(?:[eE][+-]?\d++)?\s?[-%$€£)]{0,2}"
 )
+_STARTS_LIKE_A_NUMBER = re.compile(r"\W*\d|[^\W\d]{3,9}\W+\d")  # or like a date, with its month
 
 
 class Leak(enum.Enum):
@@ -74,8 +76,10 @@ def doubts(table: Table, y: Numbers) -> list[str]:
 def leaks(table: Table, y: Numbers) -> dict[int, Leak]:
     """By position. `y` holds the classes' codes."""
     found = {}
+    may_hold_text = isinstance(table.columns, list)
     for position, name in enumerate(table.names or []):
-        if leak := _identifies(name, table.columns[position], y):
+        is_suspect = may_hold_text or any(_read_name(name))
+        if is_suspect and (leak := _identifies(name, table.columns[position], y)):
             found[position] = leak
     if table.rows >= MANY and (leak := _leak_of_counting(y)):
         found = dict.fromkeys(_counters(table), leak) | found
@@ -93,7 +97,7 @@ def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
         return []
     if len(set(map(str.casefold, values))) < len(values):
         found.append(f"column {shown(name)} has values that differ only in letter case")
-    if not re.search(r"\d", "".join(values)):
+    if not any(map(_STARTS_LIKE_A_NUMBER.match, values)):
         return found
     counts = np.bincount(words.codes.astype(np.intp) + 1, minlength=len(values) + 1)[1:]
     counts[list(map(is_missing, values))] = 0
@@ -135,10 +139,16 @@ def _are_few(strays: int, others: int) -> bool:
     return strays < others and strays <= max(1, others / 20)
 
 
+@lru_cache(maxsize=1 << 14)  # the same names come back in every fold
+def _read_name(name: str) -> tuple[re.Match[str] | None, bool]:
+    """Its match as a row number's name, and whether it is an identifier's instead."""
+    row_number = _ROW_NUMBER.fullmatch(name)
+    return row_number, not row_number and bool(_IDENTIFIER.fullmatch(name))
+
+
 def _identifies(name: str, column: Column, y: Numbers) -> Leak | None:
     is_text = isinstance(column, Coded) and are_nearly_unique(len(column.distinct), len(y))
-    row_number = _ROW_NUMBER.fullmatch(name)
-    is_identifier = not row_number and _IDENTIFIER.fullmatch(name)
+    row_number, is_identifier = _read_name(name)
     if isinstance(column, Dates) or not (is_text or row_number or is_identifier):
         return None
     if isinstance(column, Coded):

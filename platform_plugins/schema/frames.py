@@ -107,8 +107,8 @@ def _from_numpy(array: NDArray[Any]) -> Column:
 
 
 def _pandas_table(frame: Any, unread: Container[int]) -> Table:
-    rows, names = len(frame), _checked_names(frame.columns.tolist())
-    limits.check_shape(rows, frame.columns.size)
+    rows, names = len(frame), _checked_names(header := frame.columns.tolist())
+    limits.check_shape(rows, len(header))
     # Each public way makes a Series of every column, which takes longer than predicting does.
     arrays = list(frame._iter_column_arrays())
     if (

@@ -151,14 +151,15 @@ class Schema:
             )
 
     def _numbers(self, position: int, column: Column) -> Numbers:
-        name, dated = self.features[position], position in self.dates
         if vocabulary := self.vocabularies.get(position):
-            return vocabulary.codes(as_coded(column), name)
+            coded = column if type(column) is Coded else as_coded(column)
+            return vocabulary.codes(coded, self.features[position])
+        dated = position in self.dates
         if isinstance(column, np.ndarray) and not dated:
             return column
         if isinstance(column, Dates) and dated:
             return column.seconds
-        coded = as_coded(column)
+        coded, name = as_coded(column), self.features[position]
         if position in self.empty:
             return np.full(len(coded.codes), np.nan, np.float32)
         if self.categorical[position]:  # where TRUE is 1

@@ -86,6 +86,8 @@ def _counted(labels: NDArray[Any]) -> Coded | None:
     codes = labels.astype(np.int32) - low if low else labels.astype(np.int32)
     if high - low < 2:
         return Coded(codes, list(range(low, high + 1)))
-    present = np.bincount(codes) > 0
-    values = (np.flatnonzero(present) + low).tolist()
-    return Coded(codes if present.all() else (present.cumsum() - 1).take(codes), values)
+    counts = np.bincount(codes)
+    present = counts.nonzero()[0]
+    if len(present) < len(counts):
+        codes = (np.cumsum(counts > 0) - 1).take(codes)
+    return Coded(codes, (present + low).tolist())

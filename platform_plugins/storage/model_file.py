@@ -143,7 +143,7 @@ def _upgrade(document: dict[str, Any], trees: int) -> None:
         document["extras"] = {
             "temperature": chosen.pop("temperature"),
             "bias": [0.0] * len(document["classes"]),
-            "leader": settings | chosen | {"n_estimators": trees},
+            "leader": settings | chosen | {"max_estimators": trees},
         }
 
 
