@@ -4,7 +4,10 @@
  * or if all its mass lies within one quantile. Only the rows of the other buckets are sorted. */
 #include "coding.h"
 
-enum { SAMPLE = 15, READ_ROWS = 1024, MOST_BUCKETS = 8192 };
+enum { SAMPLE = 15, READ_ROWS = 1024, CACHED_BUCKETS = 4096, MOST_BUCKETS = 16384 };
+
+/* The buckets after those of the numbers. */
+enum { MISSING, FIRST_COPY, DROPPED = FIRST_COPY + PP_CENTRE_COPIES, EXTRA_BUCKETS };
 
 typedef struct {
     double lowest, highest, mass;
@@ -16,7 +19,7 @@ static const bucket EMPTY = {INFINITY, -INFINITY, 0, 0, 0};
 
 /* Between features every bucket is EMPTY, and none is mixed. */
 struct pp_bucket_space {
-    int32_t count; /* for numbers; then come one for NaN and one for the rows without weight */
+    int32_t count; /* for numbers */
     bucket *buckets;
     uint8_t *mixed; /* whether a bucket's rows may differ in code */
     uint8_t *codes; /* if not, theirs */
@@ -34,12 +37,12 @@ typedef struct pp_bucket_space workspace;
 static workspace *new_workspace(int64_t rows, pp_coding_space *space) {
     workspace *self = PP_NEW(space->arena, 1, workspace);
     if (!self) return NULL;
-    int32_t count = (int32_t)PP_MIN(rows, MOST_BUCKETS / 2) * 2 + 3;
+    int32_t count = (int32_t)PP_MIN(PP_MIN(rows, CACHED_BUCKETS + rows / 32), MOST_BUCKETS) | 3;
     *self = (workspace){
         .count = count,
-        .buckets = PP_NEW(space->arena, count + 2, bucket),
-        .mixed = PP_NEW(space->arena, count + 2, uint8_t),
-        .codes = PP_NEW(space->arena, count + 2, uint8_t),
+        .buckets = PP_NEW(space->arena, count + EXTRA_BUCKETS, bucket),
+        .mixed = PP_NEW(space->arena, count + EXTRA_BUCKETS, uint8_t),
+        .codes = PP_NEW(space->arena, count + EXTRA_BUCKETS, uint8_t),
         .filled = PP_NEW(space->arena, count + 1, uint16_t),
         .bucket_of = PP_NEW(space->arena, rows, uint16_t),
         .items = space->items,
@@ -47,9 +50,9 @@ static workspace *new_workspace(int64_t rows, pp_coding_space *space) {
         .spare = (uint32_t *)((double *)(space->items + rows) + rows),
     };
     if (space->arena->failed) return NULL;
-    for (int32_t i = 0; i < count + 2; i++) self->buckets[i] = EMPTY;
-    memset(self->mixed, 0, (size_t)count + 2);
-    memset(self->codes, 0, (size_t)count + 2);
+    for (int32_t i = 0; i < count + EXTRA_BUCKETS; i++) self->buckets[i] = EMPTY;
+    memset(self->mixed, 0, (size_t)count + EXTRA_BUCKETS);
+    memset(self->codes, 0, (size_t)count + EXTRA_BUCKETS);
     return self;
 }
 
@@ -83,10 +86,10 @@ static void fill_buckets(const pp_coder *coder, int64_t index, workspace *self) 
         double *values = self->values + first;
         uint16_t *bucket_of = self->bucket_of + first;
         coder->kernels->read_values(&data->source, index, first, count, values);
-        coder->kernels->find_buckets(values, count, scale, bucket_of);
+        coder->kernels->find_buckets(values, (int32_t)count, scale, bucket_of);
         for (int64_t i = 0; data->rows < data->source.rows && i < count; i++)
             if (data->row_of[first + i] == pp_row_capacity(data))
-                bucket_of[i] = (uint16_t)(self->count + 1);
+                bucket_of[i] = (uint16_t)(self->count + DROPPED);
         const double *masses = coder->masses + first;
         for (int64_t i = 0; i < count; i++) {
             bucket *own = &self->buckets[bucket_of[i]];
@@ -96,6 +99,16 @@ static void fill_buckets(const pp_coder *coder, int64_t index, workspace *self) 
             own->mass += masses[i];
             own->rows++;
         }
+    }
+}
+
+static void list_filled(workspace *self) {
+    bucket *middle = &self->buckets[self->count / 2],
+           *copies = &self->buckets[self->count + FIRST_COPY];
+    for (bucket *copy = copies; copy < copies + PP_CENTRE_COPIES; *copy++ = EMPTY) {
+        if (copy->rows) middle->lowest = middle->highest = copy->lowest;
+        middle->mass += copy->mass;
+        middle->rows += copy->rows;
     }
     int64_t filled = 0;
     for (int32_t i = 0; i < self->count; i++) {
@@ -188,8 +201,8 @@ static int64_t place_in_bins(const pp_coder *coder, workspace *self, pp_binner b
 static bool write_codes(const pp_coder *coder, int64_t index, workspace *self) {
     pp_dataset *data = coder->data;
     pp_feature *feature = &data->features[index];
-    bool gaps = self->buckets[self->count].rows > 0;
-    double mass = mass_of_numbers(self);
+    bool gaps = self->buckets[self->count + MISSING].rows > 0;
+    double mass = gaps ? mass_of_numbers(self) : (double)coder->class_count;
     int64_t distinct = self->filled_count;
     pp_binner binner = pp_start_binning(coder, feature->kind, distinct, mass);
     if (!pp_fits_narrow(coder, index, PP_MIN(distinct, binner.max_bins), gaps)) return false;
@@ -215,7 +228,8 @@ static bool write_codes(const pp_coder *coder, int64_t index, workspace *self) {
 
     uint8_t *restrict column = feature->column, *codes = self->codes;
     const uint16_t *bucket_of = self->bucket_of;
-    codes[self->count] = (uint8_t)missing_code;
+    memset(codes + self->count + FIRST_COPY, codes[self->count / 2], PP_CENTRE_COPIES);
+    codes[self->count + MISSING] = (uint8_t)missing_code;
     for (int64_t row = 0, rows = data->source.rows; row < rows; row++)
         column[row] = codes[bucket_of[row]];
     for (int64_t i = 0; i < mixed_rows; i++)
@@ -228,9 +242,10 @@ bool pp_code_by_buckets(const pp_coder *coder, int64_t index, pp_coding_space *s
     workspace *self = space->buckets;
     if (!self) return true;
     fill_buckets(coder, index, self);
+    list_filled(self);
     bool narrow = coder->team->interrupted || write_codes(coder, index, self);
     for (int64_t i = 0; i < self->filled_count; i++) self->buckets[self->filled[i]] = EMPTY;
-    self->buckets[self->count] = EMPTY;
+    self->buckets[self->count + MISSING] = EMPTY;
     memset(self->mixed, 0, (size_t)self->count);
     return narrow;
 }

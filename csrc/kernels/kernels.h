@@ -17,10 +17,13 @@ typedef struct {
     bool missing, other;
 } pp_byte_summary;
 
-/* The middle bucket holds `centre` alone. Those within `width` of it are half of the others. */
+/* Half of the buckets are for values within `width` of `centre`. The middle one is for the centre
+ * alone, but its rows, which are often most, take turns in copies of it so as not to wait. */
+enum { PP_CENTRE_COPIES = 4 };
+
 typedef struct {
     double centre, width;
-    int32_t buckets; /* an odd number; NaN gets the one after them */
+    int32_t buckets; /* an odd number; then come one for NaN, and the copies */
 } pp_bucket_scale;
 
 /* ---- Row sets ---- */
@@ -196,7 +199,7 @@ typedef struct {
     void (*read_bytes)(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns_out,
                        int64_t column_stride);
     pp_byte_summary (*summarize_bytes)(const uint8_t *bytes, int64_t count);
-    void (*find_buckets)(const double *values, int64_t count, pp_bucket_scale scale,
+    void (*find_buckets)(const double *values, int32_t count, pp_bucket_scale scale,
                          uint16_t *buckets_out);
     /* From columns in X's order to the panel, in the data set's; and from there back to them. */
     void (*pack)(const pp_dataset *data, const pp_panel *panel, int64_t first_row, int64_t count);

@@ -93,6 +93,14 @@ KERNEL void to_bytes(pp_type type, const char *source, int64_t stride, int64_t c
 
 enum { TILE_ROWS = 256, TILE_FEATURES = 128 };
 
+INLINE void split_lanes(const uint8_t *packed, int64_t rows, uint8_t lanes[PP_LANES][TILE_ROWS]) {
+    for (int64_t row = 0; row < rows; row++) {
+        UNROLLED
+        for (int lane = 0; lane < PP_LANES; lane++)
+            lanes[lane][row] = packed[row * PP_LANES + lane];
+    }
+}
+
 /* For a matrix whose rows are contiguous: converts along the rows, then transposes the bytes. */
 KERNEL void read_tile(const pp_matrix *X, const char *corner, int64_t rows, int64_t features,
                       uint8_t *columns, int64_t column_stride) {
@@ -105,14 +113,13 @@ KERNEL void read_tile(const pp_matrix *X, const char *corner, int64_t rows, int6
                      tile + row * features);
     memset(tile + rows * features, 0, sizeof(uint64_t));
 
-    for (int64_t first = 0; first < features; first += 8) {
-        uint64_t eights[TILE_ROWS];
+    for (int64_t first = 0; first < features; first += PP_LANES) {
+        uint8_t packed[TILE_ROWS * PP_LANES], lanes[PP_LANES][TILE_ROWS];
         for (int64_t row = 0; row < rows; row++)
-            memcpy(&eights[row], tile + row * features + first, sizeof(uint64_t));
-        for (int64_t i = 0; i < PP_MIN(8, features - first); i++) {
-            uint8_t *restrict column = columns + (first + i) * column_stride;
-            for (int64_t row = 0; row < rows; row++) column[row] = (uint8_t)(eights[row] >> 8 * i);
-        }
+            memcpy(packed + row * PP_LANES, tile + row * features + first, PP_LANES);
+        split_lanes(packed, rows, lanes);
+        for (int64_t lane = 0; lane < PP_MIN(PP_LANES, features - first); lane++)
+            memcpy(columns + (first + lane) * column_stride, lanes[lane], (size_t)rows);
     }
 }
 
@@ -148,26 +155,26 @@ KERNEL pp_byte_summary summarize_bytes(const uint8_t *bytes, int64_t count) {
 }
 
 /* Each step keeps the values' order even when it rounds, and takes infinities in its stride. */
-KERNEL void find_buckets(const double *values, int64_t count, pp_bucket_scale scale,
+KERNEL void find_buckets(const double *values, int32_t count, pp_bucket_scale scale,
                          uint16_t *restrict out) {
     int32_t middle = scale.buckets / 2;
-    for (int64_t i = 0; i < count; i++) {
+    for (int32_t i = 0; i < count; i++) {
         double offset = values[i] - scale.centre;
         double steps = middle - (middle - 1) * (scale.width / (fabs(offset) + scale.width));
-        steps = offset != 0 ? copysign(steps, offset) : 0;
-        out[i] = (uint16_t)(middle + (int32_t)(offset == offset ? steps : middle + 1));
+        int32_t bucket =
+            middle + (int32_t)(offset == offset ? copysign(steps, offset) : middle + 1);
+        out[i] =
+            (uint16_t)(offset != 0 ? bucket : scale.buckets + 1 + (i & (PP_CENTRE_COPIES - 1)));
     }
 }
-
-enum { PACKED_ROWS = 512 };
 
 KERNEL void pack(const pp_dataset *data, const pp_panel *panel, int64_t first_row, int64_t count) {
     uint64_t *restrict rows = panel->rows;
     uint32_t dropped = (uint32_t)pp_row_capacity(data);
-    for (int64_t start = first_row; start < first_row + count; start += PACKED_ROWS) {
-        int64_t used = PP_MIN(PACKED_ROWS, first_row + count - start);
+    for (int64_t start = first_row; start < first_row + count; start += TILE_ROWS) {
+        int64_t used = PP_MIN(TILE_ROWS, first_row + count - start);
         int64_t whole = pp_round_up(used, PP_WORD);
-        uint8_t lanes[PP_LANES][PACKED_ROWS] = {{0}};
+        uint8_t lanes[PP_LANES][TILE_ROWS] = {{0}};
         for (int i = 0, step = panel->codes; i < panel->layer_count; i++) {
             const pp_layer *layer = &panel->layers[i];
             step /= layer->height;
@@ -177,7 +184,7 @@ KERNEL void pack(const pp_dataset *data, const pp_panel *panel, int64_t first_ro
                     lanes[lane][row] = (uint8_t)(lanes[lane][row] + codes[row] * (uint8_t)step);
             }
         }
-        uint8_t packed[PACKED_ROWS][PP_LANES];
+        uint8_t packed[TILE_ROWS][PP_LANES];
         for (int64_t row = 0; row < whole; row++) {
             UNROLLED
             for (int lane = 0; lane < PP_LANES; lane++) packed[row][lane] = lanes[lane][row];
@@ -190,15 +197,10 @@ KERNEL void pack(const pp_dataset *data, const pp_panel *panel, int64_t first_ro
 
 KERNEL void unpack(const pp_dataset *data, const pp_panel *panel, int64_t first_row,
                    int64_t count) {
-    for (int64_t start = first_row; start < first_row + count; start += PACKED_ROWS) {
-        int64_t used = PP_MIN(PACKED_ROWS, first_row + count - start) / PP_WORD * PP_WORD;
-        const uint8_t *packed = (const uint8_t *)(panel->rows + start);
-        uint8_t lanes[PP_LANES][PACKED_ROWS];
-        for (int64_t row = 0; row < used; row++) {
-            UNROLLED
-            for (int lane = 0; lane < PP_LANES; lane++)
-                lanes[lane][row] = packed[row * PP_LANES + lane];
-        }
+    for (int64_t start = first_row; start < first_row + count; start += TILE_ROWS) {
+        int64_t used = PP_MIN(TILE_ROWS, first_row + count - start) / PP_WORD * PP_WORD;
+        uint8_t lanes[PP_LANES][TILE_ROWS];
+        split_lanes((const uint8_t *)(panel->rows + start), used, lanes);
         for (int i = 0, step = panel->codes; i < panel->layer_count; i++) {
             const pp_layer *layer = &panel->layers[i];
             step /= layer->height;
