@@ -255,7 +255,7 @@ typedef struct {
      * takes ballots of one class, and the second those of one tree. */
     void (*vote_by_class)(const pp_ballot *ballots, const pp_block_mask *voters, int64_t count,
                           int64_t stride, double *votes_inout);
-    void (*vote_by_row)(const pp_ballot *ballots, const pp_block_mask *voters, int64_t count,
+    void (*vote_by_row)(const pp_ballot *ballots, pp_block_mask *voters_inout, int64_t count,
                         int64_t rows, int64_t stride, double *votes_inout);
     /* Whole groups of rows down one tree, and one row down many trees. Values are columns x stride.
      */

@@ -144,25 +144,41 @@ KERNEL void vote_by_class(const pp_ballot *ballots, const pp_block_mask *voters,
     }
 }
 
+/* The rows of the odd numbers, where mask i is number i + 1. The masks then hold the halved ones.
+ */
+INLINE void halve_numbers(pp_block_mask *masks, int64_t count, mask_part *odd_out) {
+    UNROLLED
+    for (int part = 0; part < MASK_PARTS; part++) odd_out[part] = PART(masks[0], part);
+    for (int64_t i = 2; i < count; i += 2) {
+        UNROLLED
+        for (int part = 0; part < MASK_PARTS; part++) {
+            odd_out[part] |= PART(masks[i], part);
+            PART(masks[i / 2 - 1], part) = PART(masks[i - 1], part) | PART(masks[i], part);
+        }
+    }
+    if (count % 2 == 0) masks[count / 2 - 1] = masks[count - 1];
+}
+
 /* Gives each row the number of its ballot, one binary digit at a time. Number 0 adds nothing. */
-KERNEL void vote_by_row(const pp_ballot *ballots, const pp_block_mask *voters, int64_t count,
+KERNEL void vote_by_row(const pp_ballot *ballots, pp_block_mask *voters, int64_t count,
                         int64_t rows, int64_t stride, double *votes) {
-    assert(count <= PP_MOST_BALLOTS);
+    assert(count > 0 && count <= PP_MOST_BALLOTS);
     double amounts[PP_CODES], *cells[PP_CODES];
     amounts[0] = 0, cells[0] = votes;
     for (int64_t i = 0; i < count; i++) {
         amounts[i + 1] = ballots[i].amount;
         cells[i + 1] = votes + ballots[i].label * stride;
     }
+    mask_part ones[8][MASK_PARTS];
+    int digits = 0;
+    for (; count > 0; count /= 2) halve_numbers(voters, count, ones[digits++]);
     _Alignas(64) uint8_t numbers[8][PP_BLOCK / 8]; /* row 8j + i has numbers[i][j] */
     for (int part = 0; part < MASK_PARTS; part++) {
         mask_part bytes[8] = {{0}};
-        for (int digit = 0; count >> digit; digit++) {
-            mask_part ones = {0};
-            for (int64_t number = 1 << digit; number <= count; number = (number + 1) | 1 << digit)
-                ones |= PART(voters[number - 1], part);
+        for (int digit = digits - 1; digit >= 0; digit--) {
             UNROLLED
-            for (int i = 0; i < 8; i++) bytes[i] |= (ones >> i & 0x0101010101010101) << digit;
+            for (int i = 0; i < 8; i++)
+                bytes[i] += bytes[i] + (ones[digit][part] >> i & 0x0101010101010101);
         }
         UNROLLED
         for (int i = 0; i < 8; i++) PART(numbers[i], part) = bytes[i];
