@@ -1,7 +1,7 @@
 """The one fitted model behind both faces, the commands, theory and storage."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats, Labels, Numbers, as_weights
+from platform_plugins.core.blend import Blend
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.samme import Committee
 from platform_plugins.core.settings import Settings
@@ -24,6 +25,14 @@ class FittedModel:
     voters: Forest | Committee
     settings: Settings
     gaps: NDArray[np.bool_]  # for each feature, whether training may have met a missing value
+
+    def __post_init__(self) -> None:
+        # Arranging thousands of trees takes longer than most predictions, and little beside a fit.
+        if isinstance(self.voters, Blend):
+            self.voters.voter(for_many_rows=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FittedModel, tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
     def unread(self) -> set[int]:
