@@ -69,11 +69,15 @@ def _ensemble(
     """Samples x `width` sums. In the order of the nodes, each leaf adds an amount to a target."""
     nodes, roots = forest.nodes, forest.node_starts[:-1]
     leaf = nodes["test"] == Test.LEAF
-    # A root must be a test, so a tree without any gets one whose two answers are its leaf.
-    tests = np.union1d(np.flatnonzero(~leaf), roots)
+    # A root must be a test, so a tree without any gets one, between its leaf and a copy of that.
+    tests, bare = np.union1d(np.flatnonzero(~leaf), roots), roots[leaf[roots]]
     left = np.repeat(roots, forest.trees["nodes"])[tests] + nodes["first"][tests]
-    left, right = np.where(leaf[tests], tests, [left, left + 1])
-    number = np.where(leaf, np.cumsum(leaf) - 1, tests.searchsorted(np.arange(len(nodes))))
+    left, right = np.where(
+        leaf[tests], [tests, len(nodes) + bare.searchsorted(tests)], [left, left + 1]
+    )
+    leaf = np.append(leaf, leaf[bare])
+    number = np.where(leaf, np.cumsum(leaf) - 1, tests.searchsorted(np.arange(len(leaf))))
+    targets, amounts = (np.append(by_leaf, by_leaf[number[bare]]) for by_leaf in (targets, amounts))
     test, value = nodes["test"][tests], nodes["value"][tests]
     only_missing = np.isnan(value)
     # Equality is asked the other way round. ONNX Runtime 1.32 joins chains of "equals" into one

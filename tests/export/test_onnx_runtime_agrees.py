@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -17,20 +16,14 @@ from platform_plugins.core.blend import Blend
 from platform_plugins.core.forest import Statistic, Tree
 from platform_plugins.core.settings import Settings
 from platform_plugins.sklearn import (
-    AdaBoostAutoClassifier,
     AdaBoostClassifier,
-    DecisionTreeClassifier,
 )
 from tests.core.drawn import drawn_forest
 from tests.core.test_prediction_equals_its_twin import COLUMNS, awkward_samples
+from tests.export.samples import MODELS, customers, each_model
 from tests.models.fitting import fit, noisy_rows
 
-MODELS = {
-    "tree": lambda: DecisionTreeClassifier(max_depth=9),
-    "boosted": lambda: AdaBoostClassifier(n_estimators=30, base_max_depth=3),
-    "auto": lambda: AdaBoostAutoClassifier(max_estimators=16),
-}
-each_model = pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
+onnxruntime = pytest.importorskip("onnxruntime")
 
 
 def session(exported):
@@ -49,29 +42,6 @@ def assert_agrees(exported, feed, labels, probabilities):
 
 def assert_same(model, X, feed):
     assert_agrees(model.to_onnx(), feed, model.predict(X), model.predict_proba(X))
-
-
-def customers(seed, rows=400):
-    rng = np.random.default_rng(seed)
-    frame = pd.DataFrame(
-        {
-            "größe": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(size=rows)),
-            "city": rng.choice(np.array(["Oslo", "Málaga", "温度", None]), rows),
-            "extras": rng.choice(["None", "some", "all"], rows),
-            "floor": pd.Categorical(rng.choice([-3, 0, 7, 1000], rows)),
-            "member": rng.random(rows) < 0.5,
-            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 40, rows), "D"),
-        }
-    )
-    frame.loc[::9, "joined"] = pd.NaT
-    signs = [frame["größe"] > 0, frame.city.isna(), frame.city == "Málaga", frame.floor == 7]
-    signs += [
-        frame.extras == "None",
-        frame.member,
-        frame.joined.dt.day > 15,
-        rng.random(rows) < 0.3,
-    ]
-    return frame, np.array(["low", "mid", "high"])[np.sum(signs, axis=0) // 2 % 3]
 
 
 def by_column(frame):
@@ -133,7 +103,7 @@ def exported_with(forest):
     """As the model of a plain array."""
     rows = np.zeros((len(forest.trained), forest.feature_count))
     model = AdaBoostClassifier(n_estimators=1).fit(rows + np.eye(*rows.shape), range(len(rows)))
-    model._adopt(replace(model._fitted(), forest=forest))
+    model._adopt(replace(model._fitted(), voters=forest))
     return model.to_onnx()
 
 
