@@ -23,6 +23,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
     for example in examples(page):
+        for optional in re.findall(r"(?m)^import (onnxruntime|shap)$", example):
+            pytest.importorskip(optional)
         exec(compile(example, str(page), "exec"), namespace)
 
 

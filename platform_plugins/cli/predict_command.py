@@ -11,6 +11,7 @@ from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import show, tell
 from platform_plugins.core.fitted import FittedModel
 from platform_plugins.datasets.samples import Samples, read_samples
+from platform_plugins.explain.reasons import reason_headings, strongest_reasons
 from platform_plugins.files import write_atomically
 from platform_plugins.wording import csv_cell
 
@@ -26,7 +27,16 @@ _BATCH_CELLS = 1 << 20
 @click.option(
     "--keep", metavar="COLUMN", multiple=True, help="Copy a column to the output; repeatable."
 )
-def command(model: Path, data: Path, output: Path | None, keep: tuple[str, ...]) -> None:
+@click.option(
+    "--reasons",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Add the N features that push hardest for or against each prediction.",
+)
+def command(
+    model: Path, data: Path, output: Path | None, keep: tuple[str, ...], reasons: int
+) -> None:
     """Predict labels and probabilities with a saved model.
 
     DATA is a file, or - for standard input. Its columns are matched by name, and the label's may
@@ -40,7 +50,7 @@ def command(model: Path, data: Path, output: Path | None, keep: tuple[str, ...])
     samples = read_samples(data, saved.schema, keep, _large_features(saved))
     for note in samples.notes:
         tell(f"Note: {note}")
-    content = _as_csv(saved, samples)
+    content = _as_csv(saved, samples, reasons)
     if output:
         write_atomically(output, content)
     elif sys.stdout.isatty():
@@ -56,9 +66,10 @@ def _large_features(saved: FittedModel) -> set[int]:
     return set(saved.forest.sources[tested].tolist())
 
 
-def _as_csv(saved: FittedModel, samples: Samples) -> bytes:
+def _as_csv(saved: FittedModel, samples: Samples, reasons: int) -> bytes:
     labels, X = list(map(str, saved.schema.classes)), samples.X
     names = [*samples.kept, saved.schema.target, *(f"P({label})" for label in labels)]
+    names += reason_headings(saved, reasons)
     label_cells = np.array(list(map(_cell, labels)), object)
     kept = [np.array([*map(_cell, c.values), b""], object)[c.codes] for c in samples.kept.values()]
     lines = [b",".join(map(_cell, names))]
@@ -69,6 +80,13 @@ def _as_csv(saved: FittedModel, samples: Samples) -> bytes:
         # A JSON encoder writes the shortest exact decimals many times faster than `repr`.
         numbers = msgspec.json.encode(shares.tolist())[2:-2].split(b"],[")
         columns = [*(cells[rows] for cells in kept), label_cells[shares.argmax(axis=1)], numbers]
+        if reasons:
+            columns.append(
+                [
+                    b",".join(map(_cell, row))
+                    for row in strongest_reasons(saved, X[:, rows], reasons)
+                ]
+            )
         lines += map(b",".join, zip(*columns, strict=True))
     return b"\n".join([*lines, b""])
 

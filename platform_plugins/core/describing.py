@@ -1,59 +1,25 @@
 """Fitted trees in words and as DOT graphs, for both faces."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Iterator
 
 import numpy as np
 
+from platform_plugins.core.blend import Blend
 from platform_plugins.core.forest import Forest, Stop, Test
+from platform_plugins.core.names import Names
 from platform_plugins.core.samme import Committee
 from platform_plugins.dot import quote
-from platform_plugins.schema.schema import Schema
+from platform_plugins.wording import counted
 
 _MOST_INDENT = 40  # or a very deep tree's text would grow with the square of its size
+_BLEND_SHOWN = 12, 3  # how many trees, and to what depth
 _STYLE = [
     'graph [fontname="Helvetica", labelloc=t];',
     'node [fontname="Helvetica", shape=box, style="rounded,filled", fillcolor="#e3edf7"];',
     'edge [fontname="Helvetica", fontsize=11];',
 ]
 _RESULT = 'fillcolor="#e2f2df"'
-
-
-@dataclass(frozen=True)
-class Names:
-    """What to call things. A class or category without a name is shown by its code."""
-
-    features: Sequence[str]
-    target: str = "class"
-    labels: Sequence[str] | None = None
-    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by feature and code
-
-    @classmethod
-    def of_schema(cls, schema: Schema) -> Self:
-        categories = {
-            schema.features[position]: list(map(str, vocabulary.values))
-            for position, vocabulary in schema.vocabularies.items()
-        }
-        return cls(schema.features, schema.target, list(map(str, schema.classes)), categories)
-
-    def test(self, node: np.void) -> str:
-        feature, value = self.features[node["feature"]], float(node["value"])
-        if node["test"] != Test.EQUALS:
-            if value == math.inf:
-                return f"{feature} is not missing"
-            missing = " or missing" if node["test"] == Test.AT_MOST_OR_MISSING else ""
-            return f"{feature} <= {value:.12g}{missing}"
-        if math.isnan(value):
-            return f"{feature} is missing"
-        if feature in self.categories:
-            return f"{feature} = {self.categories[feature][int(value)]}"
-        return f"{feature} = {value:.16g}"
-
-    def outcome(self, node: np.void) -> str:
-        label = int(node["label"])
-        return f"{self.target} = {label if self.labels is None else self.labels[label]}"
 
 
 def stop_note(forest: Forest | Committee) -> str | None:
@@ -73,20 +39,24 @@ def learned_nothing(forest: Forest | Committee) -> bool:
     return not (forest.alphas[0] or forest.alphas.any())
 
 
-def tree_lines(tree: Forest, names: Names) -> list[str]:
-    """A forest of one tree as an indented rule."""
+def tree_lines(
+    tree: Forest, names: Names, depth: float = math.inf, rows: bool = False
+) -> list[str]:
+    """A forest of one tree as an indented rule, down to `depth`; with `rows`, also their shares."""
     lines = []
-    for _, node, _, answer in _preorder(tree):
+    for _, node, _, answer in _preorder(tree, depth):
+        caption = " ".join(_caption(tree, node, names, rows))
+        goes_on = " ..." if node["test"] != Test.LEAF and node["depth"] == depth else ""
         indent = "  " * min(node["depth"], _MOST_INDENT)
-        lines.append(indent + (f"{answer}: " if answer else "") + _caption(tree, node, names, " "))
+        lines.append(indent + (f"{answer}: " if answer else "") + caption + goes_on)
     return lines
 
 
 def tree_graph(tree: Forest, names: Names, title: str = "") -> list[str]:
     lines = ["digraph Tree {", *_STYLE, f"label={quote(title)};"]
-    for number, node, parent, answer in _preorder(tree):
+    for number, node, parent, answer in _preorder(tree, math.inf):
         colour = f", {_RESULT}" if node["test"] == Test.LEAF else ""
-        caption = quote(_caption(tree, node, names, "\n"))
+        caption = quote("\n".join(_caption(tree, node, names, rows=True)))
         lines.append(f"n{number} [label={caption}{colour}];")
         if answer:
             lines.append(f'n{parent} -> n{number} [label="{answer}"];')
@@ -94,31 +64,53 @@ def tree_graph(tree: Forest, names: Names, title: str = "") -> list[str]:
 
 
 def forest_graph(forest: Forest, names: Names, title: str = "") -> list[str]:
-    """Each member's rule, with an arrow that carries its weight to the vote."""
+    """Each member's rule, with an arrow that carries its weight to the vote. Of a blend's
+    thousands, only the tops of the leading ones."""
+    count, depth = _BLEND_SHOWN if isinstance(forest, Blend) else (len(forest.trees), math.inf)
     lines = ["digraph Ensemble {", *_STYLE, f"label={quote(title)}; rankdir=LR;"]
     lines.append(f"vote [label={quote(f'Weighted vote on {names.target}')}, {_RESULT}];")
-    for index, alpha in enumerate(forest.alphas):
-        rule = [f"Tree {index + 1}", *tree_lines(forest.member(index), names)]
+    for index in leading_trees(forest, count):
+        rule = [f"Tree {index + 1}", *tree_lines(forest.member(index), names, depth, rows=True)]
         # One string a line, since Graphviz limits the length of each.
         label = " + ".join(f'{quote(line)} + "\\l"' for line in rule)
         lines.append(f"t{index} [label={label}];")
-        lines.append(f't{index} -> vote [label="weight {alpha:.4g}"];')
+        lines.append(f't{index} -> vote [label="weight {forest.alphas[index]:.4g}"];')
+    if (others := len(forest.trees) - count) > 0:
+        lines += [f'others [label="and {counted(others, "weaker tree")}"];', "others -> vote;"]
     return [*lines, "}"]
 
 
-def _preorder(tree: Forest) -> Iterator[tuple[int, np.void, int, str]]:
+def leading_trees(forest: Forest, count: int) -> list[int]:
+    """The first rounds; or, as a blend has no one order, those of the largest mean vote."""
+    if not isinstance(forest, Blend):
+        return list(range(min(count, len(forest.trees))))
+    nodes = forest.nodes
+    shares = nodes["weight"] if np.isnan(nodes["rows"][0]) else nodes["rows"]
+    strengths = np.where(nodes["test"] == Test.LEAF, nodes["value"], 0) * shares
+    votes = forest.alphas * np.add.reduceat(strengths, forest.node_starts[:-1])
+    return sorted(np.argsort(-votes, kind="stable")[:count].tolist())
+
+
+def row_share(node: np.void) -> str:
+    """Empty for a model of format 1."""
+    return "" if math.isnan(node["rows"]) else f"{100 * node['rows']:.3g}% of rows"
+
+
+def _preorder(tree: Forest, depth: float) -> Iterator[tuple[int, np.void, int, str]]:
     """Each node's number, record, parent's number and the answer that leads to it."""
-    pending = [(0, 0, "")]
-    for number in range(len(tree.nodes)):
+    pending, number = [(0, 0, "")], 0
+    while pending:
         position, parent, answer = pending.pop()
         node = tree.nodes[position]
         yield number, node, parent, answer
-        if node["test"] != Test.LEAF:
+        if node["test"] != Test.LEAF and node["depth"] < depth:
             pending += [(node["first"] + 1, number, "No"), (node["first"], number, "Yes")]
+        number += 1
 
 
-def _caption(tree: Forest, node: np.void, names: Names, separator: str) -> str:
-    if node["test"] != Test.LEAF:
-        return f"{names.test(node)}?"
-    share = tree.shares["share"][node["first"] : node["first"] + node["shares"]].max()
-    return f"{names.outcome(node)}{separator}(share {share:.3f})"
+def _caption(tree: Forest, node: np.void, names: Names, rows: bool) -> list[str]:
+    if node["test"] == Test.LEAF:
+        caption = [names.outcome(node), f"({names.confidence(tree, node)})"]
+    else:
+        caption = [f"{names.test(node)}?"]
+    return [*caption, f"[{share}]"] if rows and (share := row_share(node)) else caption

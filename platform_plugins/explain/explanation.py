@@ -7,6 +7,7 @@ import numpy as np
 
 from platform_plugins import theory
 from platform_plugins.arrays import Floats
+from platform_plugins.core.blend import Blend
 from platform_plugins.datasets import Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.configured import ConfiguredModel
@@ -42,18 +43,25 @@ class Explanation:
         return cls(dataset, design, configured, fold, model)
 
     @cached_property
-    def trace(self) -> theory.Trace:
+    def trace(self) -> theory.Trace | None:
+        """A blend's trees come from many runs on other folds, so they cannot be replayed."""
+        if isinstance(self.model.getModel(), Blend):
+            return None
         return theory.trace(self.model, self.fold.train.X, self.fold.train.y)
 
     @cached_property
+    def training_error(self) -> Floats:
+        return self.trace.ensemble_error if self.trace else self._errors(self.fold.train)
+
+    @cached_property
     def held_out_error(self) -> Floats:
-        test = self.fold.test
-        return np.array([1 - score for score in self.model.staged_score(test.X, test.y)])
+        return self._errors(self.fold.test)
 
     @property
     def bounds_coincide(self) -> bool:
         """As they do with two classes."""
-        return bool(np.allclose(self.trace.log_margin_bound, self.trace.log_bound))
+        trace = self.trace
+        return trace is not None and bool(np.allclose(trace.log_margin_bound, trace.log_bound))
 
     @property
     def held_out_score(self) -> float:
@@ -65,6 +73,12 @@ class Explanation:
 
     def findings(self) -> list[str]:
         errors, rows = self.held_out_error, len(self.fold.test.y)
+        if self.trace is None:
+            return [
+                f"The model blends {len(errors):,} trees from runs on different folds, so no bound"
+                f" applies. Its error is {self.training_error[-1]:.3g} on the training rows, and"
+                f" {errors[-1]:.3g} on the held-out rows ({rows:,})."
+            ]
         held_out = (
             f"On the held-out rows ({rows:,}), of which the bounds say nothing, the error ends at"
             f" {errors[-1]:.3g}"
@@ -75,3 +89,6 @@ class Explanation:
                 f" {errors.argmin() + 1:,}"
             )
         return [*self.trace.findings(), f"{held_out}."]
+
+    def _errors(self, part: Part) -> Floats:
+        return np.array([1 - score for score in self.model.staged_score(part.X, part.y)])

@@ -14,32 +14,33 @@ from platform_plugins.theory import Trace
 
 _MOST_MARKED_ROUNDS = 25
 _CURVE_POINTS = 500
+_ROWS_IN_A_DOT = 30
 _PALE_BLUES = ["#b9d7e8", "#6fafd3"]
 
 
 def draw_errors(left: Axes, right: Axes, explanation: Explanation) -> None:
-    trace = explanation.trace
-    _draw_bounds(left, trace, explanation.bounds_coincide)
-    _by_round(right, trace.ensemble_error, color=BLUE, label="training")
-    _by_round(right, explanation.held_out_error, color=RED, label="held out")
-    _from_zero(right, "Held-out error beside it")
-    _legend(right)
+    if explanation.trace is None:
+        _draw_both_errors(left, explanation, "Error as the trees are added")
+        left.set_xlabel("trees")
+        _draw_calibration(right, explanation)
+    else:
+        _draw_bounds(left, explanation.trace, explanation.bounds_coincide)
+        _draw_both_errors(right, explanation, "Held-out error beside it")
 
 
-def draw_rounds(left: Axes, right: Axes, explanation: Explanation) -> None:
-    trace = explanation.trace
+def draw_rounds(left: Axes, right: Axes, trace: Trace) -> None:
     _by_round(left, trace.edge, color=BLUE, label="edge")
     if trace.classes > 2:
         label = f"an error of 1/{trace.classes}"
         left.axhline(1 - 2 / trace.classes, color=GREY, linestyle="--", linewidth=1, label=label)
         _legend(left)
-    _from_zero(left, "Each tree's edge over chance")
+    _from_zero(left, "Each round's edge over chance")
     _by_round(right, trace.alpha, color=BLUE)
-    _from_zero(right, "Each tree's vote, alpha")
+    _from_zero(right, "Each round's vote, alpha")
 
 
 def draw_margins(left: Axes, right: Axes, explanation: Explanation) -> None:
-    train, last = explanation.fold.train, len(explanation.trace.error)
+    train, last = explanation.fold.train, len(explanation.held_out_error)
     training, held_out = explanation.margins(train), explanation.margins(explanation.fold.test)
     reach = max(np.abs(training).max(), np.abs(held_out).max()) or 1.0
     edges = np.linspace(-reach, reach, 41)
@@ -59,6 +60,28 @@ def draw_margins(left: Axes, right: Axes, explanation: Explanation) -> None:
         axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
         axes.grid(axis="y")
         _legend(axes)
+
+
+def _draw_both_errors(axes: Axes, explanation: Explanation, title: str) -> None:
+    _by_round(axes, explanation.training_error, color=BLUE, label="training")
+    _by_round(axes, explanation.held_out_error, color=RED, label="held out")
+    _from_zero(axes, title)
+    _legend(axes)
+
+
+def _draw_calibration(axes: Axes, explanation: Explanation) -> None:
+    test = explanation.fold.test
+    probabilities = explanation.model.predict_proba(test.X)
+    claimed, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == test.y
+    groups = np.array_split(np.argsort(claimed), np.clip(len(claimed) // _ROWS_IN_A_DOT, 1, 10))
+    dots = np.array([(claimed[rows].mean(), right[rows].mean()) for rows in groups])
+    ends = [max(dots.min() - 0.05, 0), 1]
+    axes.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, label="as sure as it is right")
+    axes.plot(*dots.T, "o-", color=RED, ms=4, linewidth=1.3, label="held out")
+    axes.set(title="Is it as right as it is sure?", ylabel="share predicted rightly")
+    axes.set_xlabel("probability of the predicted class")
+    axes.grid()
+    _legend(axes)
 
 
 def _draw_bounds(axes: Axes, trace: Trace, coincide: bool) -> None:

@@ -2,43 +2,38 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from platform_plugins import theory
-from platform_plugins.core.describing import Names, stop_note
-from platform_plugins.core.forest import Forest, Test
+from platform_plugins.core.describing import stop_note
+from platform_plugins.core.forest import Forest
 from platform_plugins.explain import figures
 from platform_plugins.explain.explanation import Explanation
 from platform_plugins.explain.names import FoldNames
+from platform_plugins.explain.pushing import Pushing
 from platform_plugins.harness.scores import SCORES
 from platform_plugins.pages.figures import drawing, inline_svg
 from platform_plugins.pages.templates import render_page
+from platform_plugins.pages.trees import drawn_trees
 from platform_plugins.wording import counted, printable
+
+T = TypeVar("T")
 
 _SHOWN_FEATURES = 15
 _SHOWN_ROWS = 10
 _SHOWN_COLUMNS = 4
-_SHOWN_DEPTH = 4
-_SHOWN_TREES = [6, 6, 4, 4, 2]  # by their depth
-
-
-@dataclass(frozen=True)
-class Branch:
-    text: str
-    is_leaf: bool
-    share: float | None = None  # of a leaf's weight, that of its class
-    children: Sequence["Branch"] = ()  # for yes and for no; none below the depth that is shown
 
 
 @dataclass(frozen=True)
 class HardRow:
     number: int
-    times_its_weight: float
+    hardness: float  # with a trace, how many times its first weight the row has
     margin: float
     label: str
     predicted: str
@@ -46,16 +41,23 @@ class HardRow:
 
 
 def render(explanation: Explanation) -> str:
-    dataset, forest = explanation.dataset, explanation.model.getModel()
-    names = FoldNames.of(dataset, explanation.design, explanation.fold)
-    importances = forest.importances()
-    used = np.argsort(-importances, kind="stable")[: np.count_nonzero(importances)].tolist()
+    dataset, voters, trace = explanation.dataset, explanation.model.getModel(), explanation.trace
+    names = FoldNames.of_fold(explanation.model._fitted(), explanation.design, explanation.fold)
+    if isinstance(voters, Forest):
+        importances = voters.importances()
+        used = np.argsort(-importances, kind="stable")[: np.count_nonzero(importances)].tolist()
+        of_trees = {
+            "importances": [(dataset.features[f], importances[f]) for f in used[:_SHOWN_FEATURES]],
+            "used_features": len(used),
+            "trees": drawn_trees(voters, names),
+            **_pushing(explanation, names),
+        }
+    else:
+        used, of_trees = list(range(len(dataset.features))), {"trees": None}
     columns = used[:_SHOWN_COLUMNS]
     # The findings give the reason for an early stop.
-    model_notes = [note for note in explanation.model.getNotes() if note != stop_note(forest)]
+    model_notes = [note for note in explanation.model.getNotes() if note != stop_note(voters)]
     score = explanation.held_out_score
-    depth = forest.rounds(0, _SHOWN_TREES[0]).nodes["depth"].max()
-    trees = min(len(forest.trees), _SHOWN_TREES[min(depth, _SHOWN_DEPTH)])
     return render_page(
         "explain/page.html.jinja",
         printable(f"{explanation.configured.name} on {dataset.name}"),
@@ -63,28 +65,25 @@ def render(explanation: Explanation) -> str:
         subtitle=_subtitle(explanation),
         findings=explanation.findings(),
         notes=[*dataset.notes, *model_notes],
-        trace=explanation.trace,
+        trace=trace,
         bounds_coincide=explanation.bounds_coincide,
-        errors=_figure(explanation, figures.draw_errors, "errors", "Errors and bounds by round"),
-        rounds=_figure(explanation, figures.draw_rounds, "rounds", "Edge and alpha by round"),
+        errors=_figure(explanation, figures.draw_errors, "errors", "Errors by round"),
+        rounds=trace and _figure(trace, figures.draw_rounds, "rounds", "Edge and alpha by round"),
         margins=_figure(explanation, figures.draw_margins, "margins", "The rows' margins"),
-        importances=[(dataset.features[f], importances[f]) for f in used[:_SHOWN_FEATURES]],
-        used_features=len(used),
         features=len(dataset.features),
         class_name=dataset.class_name,
         columns=[dataset.features[feature] for feature in columns],
         hard_rows=_hard_rows(explanation, names, columns),
-        trees=[_branch(forest.member(t), names) for t in range(trees)],
-        deep=depth > 1,
-        cut=forest.rounds(0, trees).nodes["depth"].max() > _SHOWN_DEPTH,
         hyperparameters=json.dumps(explanation.configured.effective),
         score_name=SCORES[explanation.design.score].title,
         score="undefined" if math.isnan(score) else f"{score:.4f}",
+        **of_trees,
     )
 
 
 def _subtitle(explanation: Explanation) -> str:
-    design, fold, classes = explanation.design, explanation.fold, explanation.trace.classes
+    design, fold = explanation.design, explanation.fold
+    classes = int(explanation.model.getModel().trained.sum())
     coding = f"Discretized by {design.discretizer}" if design.discretize else "Not discretized"
     return (
         f"{len(fold.train.y):,} training rows of {classes:,} class{'es' * (classes > 1)}, with"
@@ -95,27 +94,38 @@ def _subtitle(explanation: Explanation) -> str:
 
 
 def _figure(
-    explanation: Explanation,
-    draw: Callable[[Axes, Axes, Explanation], None],
-    name: str,
-    description: str,
+    subject: T, draw: Callable[[Axes, Axes, T], None], name: str, description: str
 ) -> Markup:
     with drawing(10, 3.4, layout="constrained") as figure:
         left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
-        draw(left, right, explanation)
+        draw(left, right, subject)
         return inline_svg(figure, name, description)
 
 
+def _pushing(explanation: Explanation, names: FoldNames) -> dict[str, Any]:
+    pushing = Pushing.measure(explanation)
+    if not pushing.features:
+        return {"pushes": None}
+    with drawing(10, 2.7 * pushing.lines, layout="constrained") as figure:
+        pushing.draw(figure, names)
+        pushes = inline_svg(figure, "pushes", "Shapley values of the leading features")
+    towards = [str(names.labels[label]) for label in pushing.classes]
+    return {"pushes": pushes, "pushing": pushing, "towards": towards}
+
+
 def _hard_rows(explanation: Explanation, names: FoldNames, columns: list[int]) -> list[HardRow]:
-    """The heaviest of the rows whose weight has grown."""
+    """The heaviest of the rows whose weight has grown. A blend's are those of the least margin."""
     dataset, train, model = explanation.dataset, explanation.fold.train, explanation.model
-    growth = theory.row_weights(model, train.X, train.y) * len(train.y)
-    heaviest = np.lexsort((train.rows, -growth))[:_SHOWN_ROWS]
-    heaviest = heaviest[growth[heaviest] > 1 + 1e-9]
-    if len(heaviest) == 0:
+    if explanation.trace:
+        hardness = theory.row_weights(model, train.X, train.y) * len(train.y)
+    else:
+        hardness = 2 - explanation.margins(train)  # 1 for a row that gets every vote
+    hardest = np.lexsort((train.rows, -hardness))[:_SHOWN_ROWS]
+    hardest = hardest[hardness[hardest] > 1 + 1e-9]
+    if len(hardest) == 0:
         return []
-    hard = train.take(heaviest)
-    found = hard.rows, growth[heaviest], explanation.margins(hard), model.predict(hard.X)
+    hard = train.take(hardest)
+    found = hard.rows, hardness[hardest], explanation.margins(hard), model.predict(hard.X)
     return [
         HardRow(
             row + 1,
@@ -123,18 +133,7 @@ def _hard_rows(explanation: Explanation, names: FoldNames, columns: list[int]) -
             margin,
             dataset.labels[dataset.y[row]],
             dataset.labels[predicted],
-            [names.value(dataset.features[f], dataset.X[f, row]) for f in columns],
+            [names.value(feature, float(dataset.X[feature, row])) for feature in columns],
         )
         for row, weight, margin, predicted in zip(*found, strict=True)
     ]
-
-
-def _branch(tree: Forest, names: Names, position: int = 0) -> Branch:
-    node = tree.nodes[position]
-    first = node["first"]
-    if node["test"] == Test.LEAF:
-        share = tree.shares["share"][first : first + node["shares"]].max()
-        return Branch(names.outcome(node), is_leaf=True, share=share)
-    below = [first, first + 1] if node["depth"] < _SHOWN_DEPTH else []
-    children = [_branch(tree, names, child) for child in below]
-    return Branch(f"{names.test(node)}?", is_leaf=False, children=children)

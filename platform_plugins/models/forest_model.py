@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from platform_plugins.arrays import Data, Floats, Numbers, like
-from platform_plugins.core.describing import Names
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
+from platform_plugins.core.names import Names
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.settings import Settings, changed
 from platform_plugins.core.shapley import shap_values
@@ -106,7 +106,12 @@ class ForestModel(Recipe, Classifier):
         return pose(fitted.schema, fitted.settings, rows.X, rows.y, rows.given_weights)
 
     def _names(self) -> Names:
-        return Names.of_schema(self._fitted().schema)
+        return Names.of(self._fitted())
+
+    def _repr_html_(self) -> str | None:
+        from platform_plugins.pages.trees import for_a_notebook
+
+        return for_a_notebook(self._model if self.fitted else None) or None
 
     def _adopt(self, fitted: FittedModel) -> None:
         """Become fitted, with whatever follows from it."""

@@ -9,8 +9,12 @@ from platform_plugins.version import VERSION
 
 
 def render_page(template: str, title: str, **values: object) -> str:
+    return render(template, title=title, version=VERSION, **values)
+
+
+def render(template: str, **values: object) -> str:
     """`template` is a path within the package, such as `comparison/page.html.jinja`."""
-    return _environment().get_template(template).render(title=title, version=VERSION, **values)
+    return _environment().get_template(template).render(**values)
 
 
 @cache

@@ -14,8 +14,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from platform_plugins.arrays import Floats, Labels, Numbers
-from platform_plugins.core.describing import Names, forest_graph, learned_nothing, stop_note
+from platform_plugins.core.describing import forest_graph, learned_nothing, stop_note
 from platform_plugins.core.fitted import FittedModel, pose
+from platform_plugins.core.names import Names
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.settings import Settings, checked
 from platform_plugins.core.shapley import shap_values
@@ -195,7 +196,13 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def _names(self) -> Names:
-        return Names.of_schema(self._fitted().schema)
+        return Names.of(self._fitted())
+
+    def _html_repr(self) -> str:
+        """In a notebook, the trees go under scikit-learn's own box of parameters."""
+        from platform_plugins.pages.trees import for_a_notebook
+
+        return str(super()._html_repr()) + for_a_notebook(getattr(self, "_model", None))
 
 
 class BoostedClassifier(ForestClassifier):

@@ -39,10 +39,14 @@ def test_held_out_rows_do_not_reach_the_model(dataset, discretizer):
     assert after.held_out_error[-1] > before.held_out_error[-1]
 
 
+def fold_and_names(dataset, discretizer):
+    made = Explanation.fit(dataset, design(discretizer), ConfiguredModel.with_defaults("AdaBoost"))
+    return made.fold, FoldNames.of_fold(made.model._fitted(), made.design, made.fold)
+
+
 @pytest.mark.parametrize("discretizer", ["mdlp", "mdlp3", "bin4u", "bin4q"])
 def test_a_bins_name_holds_for_exactly_its_rows(dataset, discretizer):
-    fold = design(discretizer).fold(dataset, 3, 0)
-    names = FoldNames.of(dataset, design(discretizer), fold)
+    fold, names = fold_and_names(dataset, discretizer)
     node = np.zeros(1, NODE)[0]
     for position, feature in enumerate(dataset.features):
         values = dataset.X[position, fold.train.rows]
@@ -62,4 +66,4 @@ def test_missing_values_are_mentioned_only_where_there_are_any(dataset):
     node["test"], node["value"] = Kind.AT_MOST_OR_MISSING, 2.5
     complete = replace(dataset, X=np.nan_to_num(dataset.X))
     for data, text in [(dataset, "x <= 2.5 or missing"), (complete, "x <= 2.5")]:
-        assert FoldNames.of(data, design(None), design(None).fold(data, 3, 0)).test(node) == text
+        assert fold_and_names(data, None)[1].test(node) == text

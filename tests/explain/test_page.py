@@ -10,7 +10,15 @@ from click.testing import CliRunner
 
 from platform_plugins.cli import main
 
-HEADINGS = ["error, round by round", "Edge and vote", "Margins", "features", "hardest", "tree"]
+HEADINGS = [
+    "error, round by round",
+    "Edge and vote",
+    "Margins",
+    "features",
+    "push",
+    "hardest",
+    "tree",
+]
 
 
 class Page(HTMLParser):
@@ -56,7 +64,7 @@ def test_the_page_is_whole_and_stands_alone():
     page = explain("-m", "PluginAdaBoost", "-d", "breast-cancer")
     headings = re.findall("<h2>(.*)</h2>", page.source)
     assert all(word in heading for word, heading in zip(HEADINGS, headings, strict=False))
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 4
     assert not {"script", "link", "img"} & set(page.tags)
     links = [value for key, value in page.attributes if key.endswith(("href", "src"))]
     ids = [value for key, value in page.attributes if key == "id"]
@@ -86,7 +94,7 @@ def test_the_held_out_score_is_that_of_runs_first_fold():
     ("rows", "words"),
     [
         ([[1, "a"], [2, "b"]] * 5, "its tree is perfect"),
-        ([[1, "a"], [1, "b"]] * 5, "no better than chance"),
+        ([[1, "a"], [1, "b"]] * 5, "is better than chance"),
         ([[1, "a"], [2, "a"]] * 5, "one class"),
     ],
 )
@@ -102,6 +110,45 @@ def test_the_tuned_model_says_what_it_chose():
     page = explain("-m", "AdaBoostAuto", "-d", "tic-tac-toe", max_estimators=30)
     assert "AdaBoostAuto on tic-tac-toe" in page.text
     assert "Chose depth" in page.text
+
+
+@pytest.mark.parametrize("options", [[], ["--discretize"]])
+def test_a_blend_has_margins_and_pushes_but_no_bounds(options):
+    page = explain("-m", "AdaBoostAuto", "-d", "wine", *options, max_estimators=16)
+    for words in (
+        "no bound applies",
+        "Margins",
+        "push, in log odds",
+        "The strongest",
+        "least margin",
+    ):
+        assert words in page.text
+    assert "Edge and vote" not in page.text
+
+
+def test_any_boosted_model_has_bounds_but_no_trees():
+    page = explain("-d", "iris", "--discretize", base_model="TAN", n_estimators=4)
+    headings = " ".join(re.findall("<h2>(.*)</h2>", page.source))
+    assert "Edge and vote Margins The hardest training rows This run" in headings
+
+
+def test_pushes_are_drawn_over_categories_dates_and_gaps():
+    rng = np.random.default_rng(0)
+    cells = zip(rng.integers(2, size=200), rng.integers(1, 4, 200), rng.random(200), strict=True)
+    rows = [
+        [
+            ["north", "south"][a],
+            f"2024-05-0{b}",
+            "" if c < 0.4 else "inf",
+            "ny"[int(a + b + (c < 0.4) > 3)],
+        ]
+        for a, b, c in cells
+    ]
+    write_rows("data.csv", [["side", "day", "gappy", "class"], *rows])
+    text = explain("-d", "data.csv").text
+    section = text[text.index("How the leading features push") : text.index("The hardest")]
+    for words in ("side", "north", "2024-05-02", "missing", "probability of class = y"):
+        assert words in section
 
 
 def test_a_mislabelled_row_is_listed_first_under_its_own_number():

@@ -1,5 +1,6 @@
 """Graphviz draws our graphs, and shows users' text as it was typed."""
 
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -46,8 +47,10 @@ def test_a_tree_shows_its_tests_and_leaves():
     X = [[0, 0, 0, 1, 1, 1], [1, 2, np.nan, 1, 2, np.nan]]
     given = X, [0, 0, 1, 2, 3, 3], ["a", "b"], "c", {"a": [0, 1], "b": [], "c": [0, 1, 2, 3]}
     texts = drawn(DecisionTree().fit(*given).graph("Title"))
-    leaves = [f"c = {label}\n(share 1.000)" for label in range(4)]
-    assert sorted(texts["node"]) == ["a = 0?", "b <= 1.5?", "b is not missing?", *leaves]
+    captions = ["a = 0?", "b <= 1.5?", "b is not missing?"]
+    captions += [f"c = {label}\n(share 1.000)" for label in range(4)]
+    shares = [100, 50, 50, 33.3, 16.7, 16.7, 33.3]
+    assert sorted(texts["node"]) == list(map("{}\n[{}% of rows]".format, captions, shares))
     assert (texts["graph"], sorted(texts["edge"])) == (["Title"], ["No"] * 3 + ["Yes"] * 3)
 
 
@@ -59,7 +62,9 @@ def test_an_ensemble_shows_each_rule_and_weight_feeding_the_vote():
         for number, member in enumerate(model.models, 1)
     ]
     assert "f0 is missing?" in rules[0]
-    assert sorted(texts["node"]) == [*rules, "Weighted vote on class"]
+    assert "f0 is missing? [100% of rows]\nYes: class = 2 (share 1.000) [50%" in min(texts["node"])
+    without_rows = [re.sub(r" \[\S+% of rows]", "", text) for text in sorted(texts["node"])]
+    assert without_rows == [*rules, "Weighted vote on class"]
     assert texts["edge"] == [f"weight {alpha:.4g}" for alpha in model.getEstimatorWeights()]
 
 
