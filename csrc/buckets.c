@@ -163,15 +163,14 @@ static int64_t sort_mixed(const pp_coder *coder, workspace *self, int64_t mixed_
 }
 
 typedef struct {
-    pp_binner binner;
-    double lowest[PP_CODES], highest[PP_CODES];
+    double lowest[PP_CODES + 1], highest[PP_CODES];
 } bin_table;
 
 static inline int64_t place(pp_binner *binner, bin_table *table, double lowest, double highest,
                             double mass) {
+    table->lowest[binner->bins] = lowest; /* which stays only if this opens a bin */
     int64_t bin = pp_next_bin(binner, mass);
     assert(bin < PP_CODES);
-    table->lowest[bin] = PP_MIN(table->lowest[bin], lowest);
     table->highest[bin] = highest;
     return bin;
 }
@@ -180,7 +179,6 @@ static inline int64_t place(pp_binner *binner, bin_table *table, double lowest, 
 static int64_t place_in_bins(const pp_coder *coder, workspace *self, pp_binner binner,
                              int first_code, bin_table *table) {
     pp_keyed *item = self->items;
-    for (int bin = 0; bin < PP_CODES; bin++) table->lowest[bin] = INFINITY;
     for (int64_t i = 0; i < self->filled_count; i++) {
         int index = self->filled[i];
         const bucket *own = &self->buckets[index];
