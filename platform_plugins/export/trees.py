@@ -72,12 +72,14 @@ def _ensemble(
     # A root must be a test, so a tree without any gets one, between its leaf and a copy of that.
     tests, bare = np.union1d(np.flatnonzero(~leaf), roots), roots[leaf[roots]]
     left = np.repeat(roots, forest.trees["nodes"])[tests] + nodes["first"][tests]
-    left, right = np.where(
-        leaf[tests], [tests, len(nodes) + bare.searchsorted(tests)], [left, left + 1]
-    )
+    copies = len(nodes) + bare.searchsorted(tests)
+    left, right = np.where(leaf[tests], [tests, copies], [left, left + 1])
+    # Tests and leaves are numbered apart, and ONNX Runtime 1.22 takes a root whose children have
+    # one number for a leaf. Spare leaves in front put a root's leaf past its other child.
+    spare = len(bare) + 2
+    order = np.concatenate([np.zeros(spare, int), range(len(targets)), np.cumsum(leaf)[bare] - 1])
     leaf = np.append(leaf, leaf[bare])
-    number = np.where(leaf, np.cumsum(leaf) - 1, tests.searchsorted(np.arange(len(leaf))))
-    targets, amounts = (np.append(by_leaf, by_leaf[number[bare]]) for by_leaf in (targets, amounts))
+    number = np.where(leaf, spare + np.cumsum(leaf) - 1, tests.searchsorted(np.arange(len(leaf))))
     test, value = nodes["test"][tests], nodes["value"][tests]
     only_missing = np.isnan(value)
     # Equality is asked the other way round. ONNX Runtime 1.32 joins chains of "equals" into one
@@ -93,7 +95,7 @@ def _ensemble(
         "nodes_trueleafs": leaf[yes],
         "nodes_falsenodeids": number[no],
         "nodes_falseleafs": leaf[no],
-        "leaf_targetids": targets,
+        "leaf_targetids": targets[order],
     }
     return graph.apply(
         "TreeEnsemble",
@@ -101,7 +103,7 @@ def _ensemble(
         n_targets=width,
         nodes_modes=modes.astype(np.uint8),
         nodes_splits=np.where(only_missing, -np.inf, value),
-        leaf_weights=amounts,
+        leaf_weights=amounts[order],
         **{name: numbers.astype(np.int64).tolist() for name, numbers in lists.items()},
     )
 
