@@ -30,6 +30,7 @@ WEIGHT_FLOOR: float = lib.pp_weight_floor
 
 _BATCH_CELLS = 1 << 22
 _SHORT_ROW = 2_000
+_MANY_CLASSES = 64
 _FEW_ROWS = 16  # not worth threads, nor a voter for many rows
 
 
@@ -140,6 +141,9 @@ class Forest:
 
     def classes(self, X: Numbers, n_jobs: int | None = None) -> Labels:
         """The first maximum of `probabilities`, without making them."""
+        if X.shape[1] > _FEW_ROWS and self._contenders:
+            voted, forest = self._contenders
+            return voted[forest.classes(X, n_jobs)]
         labels = np.full(X.shape[1], self.trained.argmax(), np.int32)
         if self.total > 0:
             self._vote(X, n_jobs, self.total, votes=self._opening_votes(X), labels=labels)
@@ -205,6 +209,18 @@ class Forest:
 
     def _influence(self) -> Floats:
         return self.alphas
+
+    @cached_property
+    def _contenders(self) -> "tuple[Labels, Forest] | None":
+        """Where most of many classes get no vote, and so cannot win: the rest, renumbered."""
+        if len(self.trained) < _MANY_CLASSES or type(self) is not Forest or self.total == 0:
+            return None
+        voted = np.unique(self.nodes["label"][self.nodes["label"] >= 0])
+        if 2 * len(voted) > len(self.trained):
+            return None
+        nodes = self.nodes.copy()
+        nodes["label"] = np.where(nodes["label"] < 0, -1, voted.searchsorted(nodes["label"]))
+        return voted, replace(self, nodes=nodes, trained=self.trained[voted])
 
     @cached_property
     def _share_starts(self) -> NDArray[np.int64]:

@@ -121,6 +121,13 @@ def test_trees_without_a_test_vote_too(rows, each_kernel):
         assert np.array_equal(forest.votes(X), expected)
 
 
+def test_labels_need_only_the_classes_that_get_votes():
+    forest = drawn_forest(0, [[0, 1, 2]] * 3, [True] * 3, 1000, [2] * 40)
+    forest.trees["alpha"] = 1  # for ties
+    X = np.random.default_rng(0).integers(4, size=(3, 600))
+    assert np.array_equal(forest.classes(X), plain_votes(forest, X).argmax(axis=1))
+
+
 def test_votes_within_the_tie_are_levelled(each_kernel):
     forest = boosted(small_codes(0, 200, [1], 4), None, 2, 1)
     trees = forest.trees.copy()
