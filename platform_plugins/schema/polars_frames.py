@@ -43,9 +43,10 @@ def _column(series: Any, dtype: Any) -> Column:
 
 
 def _through_arrow(series: Any) -> Column:
+    import polars as pl
     import pyarrow as pa
 
-    return from_arrow(pa.chunked_array(series))
+    return from_arrow(pa.chunked_array([series.to_arrow(compat_level=pl.CompatLevel.newest())]))
 
 
 def _own_categories(places: Any, categories: Any) -> Coded | None:
