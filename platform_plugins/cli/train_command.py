@@ -13,7 +13,6 @@ from platform_plugins.cli.options import hyperparameters_option, reading_options
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
 from platform_plugins.core.fitted import FittedModel, pose
-from platform_plugins.core.settings import Settings
 from platform_plugins.core.training import Encoded
 from platform_plugins.datasets import Catalogue, Dataset, Reading, read_settings
 from platform_plugins.errors import InputError
@@ -65,7 +64,7 @@ def command(
         tell(f"Note: {note}")
 
     schema, X, y = _coded(dataset)
-    settings = Settings.of(vars(model))
+    settings = model._settings()
     if hasattr(model, "setRowStructure"):
         model.setRowStructure(dataset.groups, dataset.order)
     rows = Encoded(replace(pose(schema, settings, X, y), groups=dataset.groups), settings)

@@ -14,7 +14,7 @@ from platform_plugins.arrays import is_tensor
 from platform_plugins.contract.trials import (
     CLASS_NAME,
     Breach,
-    Problem,
+    Exercise,
     checked_probabilities,
     require,
     same,
@@ -36,7 +36,7 @@ def a_new_model(factory: Factory) -> None:
     require(model.getStatus() == Status.NORMAL, "the status must be NORMAL before fit")
     for method in ("predict", "predict_proba"):
         try:
-            getattr(model, method)(Problem.easy().X)
+            getattr(model, method)(Exercise.easy().X)
         except NotFittedError:
             continue
         raise Breach(f"{method} must raise NotFittedError before fit")
@@ -45,7 +45,7 @@ def a_new_model(factory: Factory) -> None:
 def shapes_and_probabilities(factory: Factory) -> None:
     for classes in (4, 2):
         with trying(f"{classes} classes"):
-            problem = Problem.easy(classes=classes)
+            problem = Exercise.easy(classes=classes)
             accuracy = np.mean(problem.answer(factory()).argmax(axis=1) == problem.y)
             require(
                 accuracy >= 0.5 / classes,
@@ -56,13 +56,13 @@ def shapes_and_probabilities(factory: Factory) -> None:
 
 def repeatable_results(factory: Factory) -> None:
     require(
-        same(Problem.easy().answer(factory()), Problem.easy().answer(factory())),
+        same(Exercise.easy().answer(factory()), Exercise.easy().answer(factory())),
         "two fits on the same data disagree; seed any randomness, and share no state among models",
     )
 
 
 def predict_and_score(factory: Factory) -> None:
-    problem, model = Problem.easy(), factory()
+    problem, model = Exercise.easy(), factory()
     first_maximum = problem.answer(model).argmax(axis=1)
     predicted = np.asarray(model.predict(problem.X))
     require(predicted.dtype.kind in "iu", f"predict must return integers, not {predicted.dtype}")
@@ -72,7 +72,7 @@ def predict_and_score(factory: Factory) -> None:
 
 
 def independent_samples(factory: Factory) -> None:
-    problem, model = Problem.easy(), factory()
+    problem, model = Exercise.easy(), factory()
     together = problem.answer(model)
     for count in (1, len(problem.features)):
         with trying(f"a batch of {count}"):
@@ -83,7 +83,7 @@ def independent_samples(factory: Factory) -> None:
 
 
 def input_kinds(factory: Factory) -> None:
-    problem = Problem.easy()
+    problem = Exercise.easy()
     X, y = problem.X, problem.y
     expected = problem.answer(factory())
     kinds: dict[str, tuple[Any, Any]] = {
@@ -107,7 +107,7 @@ def input_kinds(factory: Factory) -> None:
 
 
 def ownership_of_the_data(factory: Factory) -> None:
-    original, lent, model = Problem.easy(), Problem.easy(), factory()
+    original, lent, model = Exercise.easy(), Exercise.easy(), factory()
     before = lent.answer(model)
     require(same(lent.X, original.X) and same(lent.y, original.y), "the model altered X or y")
     lent.X[:], lent.y[:] = 0, 0
@@ -118,7 +118,7 @@ def ownership_of_the_data(factory: Factory) -> None:
 
 
 def absent_classes(factory: Factory) -> None:
-    problem = Problem.easy()
+    problem = Exercise.easy()
     for present in ([1, 2, 3], [0, 1, 3], [0, 1], [2]):
         with trying(f"4 classes declared and only {present} in training"):
             rows = np.isin(problem.y, present)
@@ -131,7 +131,7 @@ def absent_classes(factory: Factory) -> None:
 
 
 def unseen_categories(factory: Factory) -> None:
-    problem = Problem.easy()
+    problem = Exercise.easy()
     model = replace(problem, states=problem.states | {"x0": list(range(5))}).fit(factory())
     for value, case in ((4, "declared but not in training"), (99, "outside its states")):
         with trying(f"a category that is {case}"):
@@ -142,16 +142,16 @@ def unseen_categories(factory: Factory) -> None:
 def every_smoothing(factory: Factory) -> None:
     for smoothing in Smoothing:
         with trying(f"Smoothing.{smoothing.name}"):
-            problem = replace(Problem.easy(rows=40), smoothing=smoothing)
+            problem = replace(Exercise.easy(rows=40), smoothing=smoothing)
             model = problem.fit(factory())
             checked_probabilities(model, np.indices((4, 4, 4)).reshape(3, -1))
 
 
 def refitting(factory: Factory) -> None:
-    first = Problem.easy()
+    first = Exercise.easy()
     for case, second in (
         ("data of the same shape", replace(first, y=first.y[::-1])),
-        ("fewer features and classes", Problem.easy(features=2, classes=3, rows=90)),
+        ("fewer features and classes", Exercise.easy(features=2, classes=3, rows=90)),
     ):
         with trying(case):
             used, new = first.fit(factory()), factory()
@@ -162,7 +162,7 @@ def refitting(factory: Factory) -> None:
 
 
 def separate_models(factory: Factory) -> None:
-    problem, model = Problem.easy(), factory()
+    problem, model = Exercise.easy(), factory()
     before = problem.answer(model)
     replace(problem, y=problem.y[::-1]).fit(factory())
     require(same(model.predict_proba(problem.X), before), "fitting one model changed another")
@@ -178,7 +178,7 @@ def hyperparameters(factory: Factory) -> None:
     )
     with trying("the hyperparameters saved as JSON, as in a result file, and set again"):
         model.setHyperparameters(json.loads(json.dumps(values, allow_nan=False)))
-        problem = Problem.easy()
+        problem = Exercise.easy()
         require(same(problem.answer(model), problem.answer(factory())), "the model changed")
     try:
         factory().setHyperparameters({"no_such_key": 1})
@@ -188,7 +188,7 @@ def hyperparameters(factory: Factory) -> None:
 
 
 def descriptions(factory: Factory) -> None:
-    problem, awkward = Problem.easy(), 'a "quoted" name'
+    problem, awkward = Exercise.easy(), 'a "quoted" name'
     states = problem.states | {awkward: problem.states["x0"]}
     model = replace(problem, features=[awkward, "x1", "x2"], states=states).fit(factory())
     for method in _COUNTS:
@@ -218,7 +218,7 @@ def _text_of(model: Classifier, method: str, *arguments: str) -> str:
 
 
 def staged_probabilities(factory: Factory) -> None:
-    problem, model = Problem.easy(), factory()
+    problem, model = Exercise.easy(), factory()
     if hasattr(model, "staged_predict_proba"):
         final = problem.answer(model)
         stages = list(model.staged_predict_proba(problem.X))
@@ -229,7 +229,7 @@ def staged_probabilities(factory: Factory) -> None:
 
 
 def weights(factory: Factory) -> None:
-    problem = Problem.easy(classes=2)
+    problem = Exercise.easy(classes=2)
     shares = []
     for favoured in (0, 1):
         weighted = replace(problem, weights=np.where(problem.y == favoured, 100.0, 1.0))
@@ -242,14 +242,14 @@ def weights(factory: Factory) -> None:
 
 
 def numeric_features(factory: Factory) -> None:
-    problem = Problem.easy()
+    problem = Exercise.easy()
     X = problem.X + np.random.default_rng(0).uniform(-0.4, 0.4, problem.X.shape)
     states = {**problem.states, **{name: [] for name in problem.features}}
     replace(problem, X=X.astype(np.float32), states=states).answer(factory())
 
 
 def missing_values(factory: Factory) -> None:
-    problem = Problem.easy()
+    problem = Exercise.easy()
     X = problem.X.astype(np.float64)
     X[0, ::7] = np.nan
     with trying("NaN in training"):

@@ -34,7 +34,7 @@ def trying(case: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Problem:
+class Exercise:
     X: Data
     y: Data
     features: list[str]

@@ -1,6 +1,8 @@
 """The three models' constructors, which both faces inherit, and how each model is trained."""
 
 from dataclasses import KW_ONLY, dataclass, fields, replace
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from platform_plugins.core.blend import Blend
@@ -11,6 +13,22 @@ from platform_plugins.core.settings import DECLARED, Settings
 from platform_plugins.core.training import Encoded, train_adaboost, train_tree
 from platform_plugins.core.tuning import train_auto
 from platform_plugins.errors import InputError
+
+_IMMUTABLE = {int, float, str, type(None)}
+
+
+@lru_cache
+def _declared_in(kind: Any) -> tuple[tuple[str, ...], Any, Any]:
+    """Which of a model's parameters are settings, and what reads them from it or from Settings."""
+    names = tuple(field.name for field in fields(kind) if field.name in DECLARED)
+    return names, attrgetter(*names), attrgetter(*(DECLARED[name].name for name in names))
+
+
+def _check(names: tuple[str, ...], *values: Any) -> Settings:
+    return Settings.of(dict(zip(names, values, strict=True)))
+
+
+_check_once = lru_cache(typed=True)(_check)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -26,11 +44,18 @@ class Recipe:
     def grow(data: Encoded, settings: Settings) -> Forest:
         raise NotImplementedError
 
+    def _settings(self) -> Settings:
+        """The hyperparameters, checked. Folds and grids repeat them, so the verdict is kept."""
+        names, from_model, _ = _declared_in(type(self))
+        values = from_model(self)
+        check = _check_once if _IMMUTABLE.issuperset(map(type, values)) else _check
+        return check(names, *values)
+
     @classmethod
     def arguments_for(cls, settings: Settings) -> dict[str, Any]:
         """What to construct this model with, for it to have those of `settings` that it takes."""
-        names = (field.name for field in fields(cls) if field.name in DECLARED)
-        return {name: getattr(settings, DECLARED[name].name) for name in names}
+        names, _, from_settings = _declared_in(cls)
+        return dict(zip(names, from_settings(settings), strict=True))
 
 
 @dataclass(eq=False, repr=False)

@@ -35,20 +35,11 @@ class Settings:
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """The settings among `given`, checked."""
-        return cls(**{DECLARED[name].name: value for name, value in changed(given).items()})
+        return cls(**{DECLARED[n].name: checked(n, v) for n, v in given.items() if n in DECLARED})
 
 
 DECLARED = {setting.name: setting for setting in fields(Settings)}
 DECLARED |= {synonym: DECLARED[name] for synonym, name in SYNONYMS.items()}
-
-
-def changed(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Checked, those of `given` that are settings and not the very defaults, which most are."""
-    return {
-        name: setting.metadata["check"](name, value)
-        for name, value in given.items()
-        if (setting := DECLARED.get(name)) and value is not setting.default
-    }
 
 
 def checked(name: str, value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from platform_plugins.datasets.builtin import BUILT_IN
 from platform_plugins.datasets.dataset import Dataset
-from platform_plugins.datasets.entries import Entry, read_entries
+from platform_plugins.datasets.entries import Listing, read_entries
 from platform_plugins.datasets.formats import STANDARD_INPUT
 from platform_plugins.datasets.plain import load_file
 from platform_plugins.datasets.reading import Reading
@@ -26,7 +26,7 @@ class Catalogue:
         self._settings = settings
 
     @cached_property
-    def _entries(self) -> dict[str, Entry] | None:
+    def _entries(self) -> dict[str, Listing] | None:
         return read_entries(self._folder, self._settings)
 
     @property

@@ -14,7 +14,7 @@ METADATA_SUFFIX = "_metadata.json"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     name: str
     listed_in: Path  # all.txt, or the data set's metadata; the data lie beside it
     line: int | None = None
@@ -22,14 +22,14 @@ class Entry:
     numeric: list[int] | None = None  # positions among the features; None: all
 
 
-def read_entries(folder: Path, settings: WorkspaceSettings) -> dict[str, Entry] | None:
+def read_entries(folder: Path, settings: WorkspaceSettings) -> dict[str, Listing] | None:
     """The workspace's data sets by name, or None if `folder` is not a workspace."""
     if settings.source_data == "CsvJSON":
         return _find_metadata(folder, settings.csv_json_path)
     path = folder / ("data" if settings.source_data == "Tanveer" else "datasets") / "all.txt"
     if not path.exists() and settings.source_data == WorkspaceSettings.source_data:
         return None
-    entries: dict[str, Entry] = {}
+    entries: dict[str, Listing] = {}
     for line, text in enumerate(map(str.strip, read_text(path).split("\n")), start=1):
         if text.strip("; \t") and not text.startswith("#"):
             entry = _parse_line(path, text, line)
@@ -40,16 +40,16 @@ def read_entries(folder: Path, settings: WorkspaceSettings) -> dict[str, Entry] 
     return entries
 
 
-def _find_metadata(folder: Path, csv_json_path: str) -> dict[str, Entry]:
+def _find_metadata(folder: Path, csv_json_path: str) -> dict[str, Listing]:
     if not csv_json_path or not (folder / csv_json_path).is_dir():
         problem = f"CsvJSON needs csv_json_path to name a folder, not {shown(csv_json_path)}"
         raise file_error(folder / ".env", problem)
     paths = (folder / csv_json_path).glob(f"?*{METADATA_SUFFIX}")
-    entries = [Entry(path.name.removesuffix(METADATA_SUFFIX), path) for path in paths]
+    entries = [Listing(path.name.removesuffix(METADATA_SUFFIX), path) for path in paths]
     return {entry.name: entry for entry in entries}
 
 
-def _parse_line(path: Path, text: str, line: int) -> Entry:
+def _parse_line(path: Path, text: str, line: int) -> Listing:
     fields = [field.strip() for field in text.rstrip("; \t").split(";")]
     has_other_separator = len(fields) == 1 and ("," in fields[0] or "\t" in fields[0])
     if len(fields) > 3 or not fields[0] or has_other_separator:
@@ -57,7 +57,7 @@ def _parse_line(path: Path, text: str, line: int) -> Entry:
     name, class_name, numeric = fields + [""] * (3 - len(fields))
     if name.lower().endswith((".arff", ".csv")):
         raise file_error(path, f"give the name {shown(name)} without its ending", line)
-    return Entry(name, path, line, class_name or None, _parse_numeric(path, numeric, line))
+    return Listing(name, path, line, class_name or None, _parse_numeric(path, numeric, line))
 
 
 def _parse_numeric(path: Path, text: str, line: int) -> list[int] | None:

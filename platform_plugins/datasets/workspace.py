@@ -16,7 +16,7 @@ from platform_plugins.datasets.cells import Cells, Record
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.delimited import open_delimited
-from platform_plugins.datasets.entries import Entry
+from platform_plugins.datasets.entries import Listing
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of, note_on_dropping
 from platform_plugins.datasets.text import check_limit, file_error, read_json, read_text
 from platform_plugins.schema.columns import Coded
@@ -38,7 +38,7 @@ class _Metadata(msgspec.Struct):
     feature_types: _FeatureTypes = msgspec.field(default_factory=_FeatureTypes)
 
 
-def _load_arff(entry: Entry, drop_missing: bool) -> Dataset:
+def _load_arff(entry: Listing, drop_missing: bool) -> Dataset:
     path, text = _read(entry, ".arff")
     sheet = open_arff(path, text, as_platform=True)
     target = entry.class_name or sheet.names[-1]
@@ -61,11 +61,11 @@ def _load_arff(entry: Entry, drop_missing: bool) -> Dataset:
     return _as_catalogued(replace(dataset, labels=labels), entry)
 
 
-def _load_surcov(entry: Entry, drop_missing: bool) -> Dataset:
+def _load_surcov(entry: Listing, drop_missing: bool) -> Dataset:
     return _load_coded(_open_csv(*_read(entry, ".csv")), entry, drop_missing)
 
 
-def _load_tanveer(entry: Entry, drop_missing: bool) -> Dataset:
+def _load_tanveer(entry: Listing, drop_missing: bool) -> Dataset:
     path, text = _read(entry, "_R.dat")
     text = "\n".join("\t".join(row.split()) for row in text.split("\n"))
     sheet = _open_csv(path, re.sub(r"(?=.)", "\t", text, count=1))
@@ -73,7 +73,7 @@ def _load_tanveer(entry: Entry, drop_missing: bool) -> Dataset:
     return _load_coded(sheet, entry, drop_missing)
 
 
-def _load_coded(sheet: Sheet, entry: Entry, drop_missing: bool) -> Dataset:
+def _load_coded(sheet: Sheet, entry: Listing, drop_missing: bool) -> Dataset:
     """Every column holds numbers, and the last is the class's code."""
     refuse_possible_thousands(sheet, sheet.names)
     rows = sheet.read(dict.fromkeys(sheet.names, Kind.NUMBER))
@@ -90,7 +90,7 @@ def _load_coded(sheet: Sheet, entry: Entry, drop_missing: bool) -> Dataset:
     return _as_catalogued(_in_float32(entry, rows, target), entry)
 
 
-def _load_csv_json(entry: Entry, drop_missing: bool) -> Dataset:
+def _load_csv_json(entry: Listing, drop_missing: bool) -> Dataset:
     metadata = read_json(entry.listed_in, _Metadata)
     sheet = _open_csv(*_read(entry, ".csv"))
     sheet.source = replace(_cells(sheet), value=lambda cell: cell.strip() or None)
@@ -166,12 +166,12 @@ def _open_csv(path: Path, text: str) -> Sheet:
     return sheet
 
 
-def _read(entry: Entry, ending: str) -> tuple[Path, str]:
+def _read(entry: Listing, ending: str) -> tuple[Path, str]:
     path = entry.listed_in.parent / f"{entry.name}{ending}"
     return path, read_text(path)
 
 
-def _in_float32(entry: Entry, rows: Rows, target: str, drop_missing: bool = False) -> Dataset:
+def _in_float32(entry: Listing, rows: Rows, target: str, drop_missing: bool = False) -> Dataset:
     """Categories keep the codes that reading gave them: by first appearance."""
     if drop_missing:
         rows.drop(rows.gaps(*rows.columns), "with missing values")
@@ -193,7 +193,7 @@ def _in_float32(entry: Entry, rows: Rows, target: str, drop_missing: bool = Fals
     return Dataset(entry.name, X, y, features, target, labels.values, categories, rows.sheet.notes)
 
 
-def _as_catalogued(dataset: Dataset, entry: Entry) -> Dataset:
+def _as_catalogued(dataset: Dataset, entry: Listing) -> Dataset:
     """The catalogue, not the file, says which features are numeric."""
     count = len(dataset.features)
     numeric = set(range(count) if entry.numeric is None else entry.numeric)
@@ -231,7 +231,7 @@ def _code_in_place(values: Floats) -> list[str]:
     return [str(int(value)) for value in distinct]
 
 
-LOADERS: dict[str, Callable[[Entry, bool], Dataset]] = {
+LOADERS: dict[str, Callable[[Listing, bool], Dataset]] = {
     "Arff": _load_arff,
     "Test": _load_arff,  # the platform's own test data, which are ARFF files
     "Surcov": _load_surcov,

@@ -23,7 +23,7 @@ _OPSETS = [helper.make_opsetid("", 21), helper.make_opsetid(_ML, 5)]
 _ML_OPERATORS = {"LabelEncoder", "TreeEnsemble"}
 
 
-class Kind(NamedTuple):
+class ValueType(NamedTuple):
     dtype: DTypeLike
     description: str
 
@@ -35,7 +35,7 @@ class Graph:
         self._graph = onnx.GraphProto(name="platform-plugins")
         self._names = {"", LABEL, PROBABILITIES}
 
-    def inputs(self, kinds: dict[str, Kind], *shape: int) -> list[str]:
+    def inputs(self, kinds: dict[str, ValueType], *shape: int) -> list[str]:
         """One whose name is empty, or an output's, gains an underscore."""
         reserved, self._names = self._names, self._names | set(kinds)
         names = [self._unused(name) if name in reserved else name for name in kinds]

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats
 from platform_plugins.core.fitted import FittedModel
-from platform_plugins.export.graph import Graph, Kind
+from platform_plugins.export.graph import Graph, ValueType
 from platform_plugins.schema.columns import NUMBER, all_are
 from platform_plugins.schema.spelling import MISSING_MARKS, is_missing, meaning
 from platform_plugins.schema.vocabulary import Vocabulary
 
-_TEXT, _NUMBER = Kind(object, "string"), Kind(np.float64, "double")
-_DATE = Kind(np.float64, "double: seconds since 1970, UTC")
+_TEXT, _NUMBER = ValueType(object, "string"), ValueType(np.float64, "double")
+_DATE = ValueType(np.float64, "double: seconds since 1970, UTC")
 
 
 def read_features(graph: Graph, fitted: FittedModel) -> str:

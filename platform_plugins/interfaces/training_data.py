@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from numbers import Real
+from operator import le
 from typing import Self
 
 import numpy as np
@@ -14,7 +16,8 @@ from platform_plugins import limits
 from platform_plugins.arrays import Data, Floats, Labels, Numbers, as_labels, as_numbers, as_weights
 from platform_plugins.errors import InputError
 
-_COUNTING = [list(range(size)) for size in range(257)]
+_SHORT = 257
+_COUNTING = [list(range(size)) for size in range(_SHORT)]
 
 
 class Bins(list[int]):
@@ -35,6 +38,7 @@ class TrainingData:
     className: str
     states: dict[str, list[int]]
     given_weights: Floats | None
+    _sizes: Sequence[float] = ()  # if all states count from 0, how many; infinity for numbers
 
     @classmethod
     def checked(
@@ -57,7 +61,7 @@ class TrainingData:
         rows = table.shape[1]
         if rows == 0:
             raise InputError("X has no samples")
-        own_states = _checked_states(states, names, className)
+        own_states, sizes = _checked_states(states, names, className)
         return cls(
             table,
             as_labels(y, rows, len(own_states[className])),
@@ -65,6 +69,7 @@ class TrainingData:
             className,
             own_states,
             None if weights is None else as_weights(weights, rows),
+            sizes,
         )
 
     @cached_property
@@ -88,6 +93,8 @@ class TrainingData:
         """
         if spans is None and self.X.dtype.kind in "iu" and self.X.min() >= 0:
             spans = (self.X.max(axis=1) + 1.0).tolist()
+        if spans and self._sizes and all(map(le, spans, self._sizes)):
+            return
         for position, name in enumerate(self.features):
             states = self.states[name]
             if not states or (spans and spans[position] <= len(states) and _is_counting(states)):
@@ -127,30 +134,32 @@ def _checked_names(features: Sequence[str], className: str) -> list[str]:
 
 def _is_counting(states: list[int]) -> bool:
     size = len(states)
-    return states == (_COUNTING[size] if size < len(_COUNTING) else list(range(size)))
+    return states == (_COUNTING[size] if size < _SHORT else list(range(size)))
 
 
 def _checked_states(
     states: Mapping[str, Sequence[int]], features: list[str], className: str
-) -> dict[str, list[int]]:
+) -> tuple[dict[str, list[int]], list[float]]:
     if not isinstance(states, Mapping):
         raise InputError("states must map each feature's name, and the class's, to a list")
     checked: dict[str, list[int]] = {}
+    sizes: list[float] = []
     for name in (*features, className):
         if name not in states:
             raise InputError(f"states has no entry for {name!r}")
         given = states[name]
-        if isinstance(given, Bins):
+        if type(given) is list and (size := len(given)) < _SHORT and given == _COUNTING[size]:
+            checked[name] = _COUNTING[size].copy()
+            sizes.append(size or inf)
+        elif isinstance(given, Bins):
             checked[name] = copy(given)
-        elif type(given) is list and len(given) < len(_COUNTING) and given == _COUNTING[len(given)]:
-            checked[name] = _COUNTING[len(given)].copy()
         else:
             limit = limits.MAX_CLASSES if name == className else limits.MAX_CATEGORIES
             checked[name] = _integer_states(name, given, limit)
     classes = checked[className]
     if not classes or not _is_counting(classes):
         raise InputError(f"the states of the class {className!r} must be 0..K-1, in order")
-    return checked
+    return checked, sizes if len(sizes) == len(checked) else []
 
 
 def _integer_states(name: str, given: Data, limit: int) -> list[int]:

@@ -10,7 +10,7 @@ from platform_plugins.arrays import Floats, Labels, Numbers
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.recipes import AdaBoostRecipe
 from platform_plugins.core.samme import Committee, boost
-from platform_plugins.core.settings import Settings, checked
+from platform_plugins.core.settings import checked
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Classifier, Ensemble, Smoothing
 from platform_plugins.models.boosted_model import BoostedModel
@@ -36,7 +36,7 @@ class AdaBoost(AdaBoostRecipe, BoostedModel):
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
         if self._weak_learner() is None:
             return super().trainModel(weights, smoothing)
-        rows, settings = self.data, Settings.of(vars(self))
+        rows, settings = self.data, self._settings()
         schema = Schema.of_states(rows.features, rows.className, rows.states)
 
         def fit(weights: Floats, seed: int) -> Any:

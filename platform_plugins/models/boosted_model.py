@@ -47,13 +47,17 @@ class BoostedModel(ForestModel, Ensemble):
     def graph(self, title: str = "") -> list[str]:
         return forest_graph(self.getModel(), self._names(), title)
 
+    def getStatus(self) -> Status:
+        return Status.WARNING if self.fitted and learned_nothing(self.getModel()) else self.status
+
+    def getNotes(self) -> list[str]:
+        return [*self._findings(), *self.notes] if self.fitted else []
+
     def usesSmoothing(self) -> bool:
         return False
 
     def _adopt(self, fitted: FittedModel) -> None:
         super()._adopt(fitted)
-        self.status = Status.WARNING if learned_nothing(fitted.voters) else Status.NORMAL
-        self.notes = self._findings()
         vars(self).pop("_members", None)
 
     def _findings(self) -> list[str]:

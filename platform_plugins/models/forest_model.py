@@ -11,7 +11,6 @@ from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.names import Names
 from platform_plugins.core.recipes import Recipe
-from platform_plugins.core.settings import Settings, changed
 from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import DataWarning
@@ -31,10 +30,10 @@ class ForestModel(Recipe, Classifier):
     _model: FittedModel
 
     def __post_init__(self) -> None:
-        self.__dict__.update(changed(vars(self)))
+        self.__dict__.update(self.arguments_for(self._settings()))
 
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
-        rows, settings = self.data, Settings.of(vars(self))
+        rows, settings = self.data, self._settings()
         schema = Schema.of_states(rows.features, rows.className, rows.states)
         problem = pose(schema, settings, rows.X, rows.y, rows.given_weights)
         data = Encoded(problem, settings)

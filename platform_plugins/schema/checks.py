@@ -76,10 +76,9 @@ def doubts(table: Table, y: Numbers) -> list[str]:
 def leaks(table: Table, y: Numbers) -> dict[int, Leak]:
     """By position. `y` holds the classes' codes."""
     found = {}
-    may_hold_text = isinstance(table.columns, list)
-    for position, name in enumerate(table.names or []):
-        is_suspect = may_hold_text or any(_read_name(name))
-        if is_suspect and (leak := _identifies(name, table.columns[position], y)):
+    names, may_hold_text = tuple(table.names or ()), isinstance(table.columns, list)
+    for position in range(len(names)) if may_hold_text else _suspects(names):
+        if leak := _identifies(names[position], table.columns[position], y):
             found[position] = leak
     if table.rows >= MANY and (leak := _leak_of_counting(y)):
         found = dict.fromkeys(_counters(table), leak) | found
@@ -146,6 +145,11 @@ def _read_name(name: str) -> tuple[re.Match[str] | None, bool]:
     return row_number, not row_number and bool(_IDENTIFIER.fullmatch(name))
 
 
+@lru_cache(maxsize=4)
+def _suspects(names: tuple[str, ...]) -> list[int]:
+    return [position for position, name in enumerate(names) if any(_read_name(name))]
+
+
 def _identifies(name: str, column: Column, y: Numbers) -> Leak | None:
     is_text = isinstance(column, Coded) and are_nearly_unique(len(column.distinct), len(y))
     row_number, is_identifier = _read_name(name)
@@ -174,7 +178,7 @@ def _leak_of_counting(y: Numbers) -> Leak | None:
     """What a counter of these rows would be: nothing, unless the classes come in blocks."""
     changes = y[1:] != y[:-1]
     count = np.count_nonzero(changes)
-    if not 0 < count <= len(y) / 2:
+    if not 0 < count <= len(y) / 2 or (count > len(y) / 10 and count > y.max()):
         return None
     sizes = np.bincount(y).astype(np.float64)
     if count < np.count_nonzero(sizes):

@@ -75,13 +75,16 @@ class Schema:
     @classmethod
     def of_states(cls, features: list[str], target: str, states: dict[str, list[int]]) -> Self:
         """For data that is already coded, as the platform's is."""
-        categorical = [bool(states[name]) for name in features]
+        categorical = list(map(bool, map(states.__getitem__, features)))
         return cls(features, categorical, target, np.arange(len(states[target])), states=states)
 
-    @cached_property
+    @property
     def features(self) -> list[str]:
-        """The names, which are made up if the table had none."""
-        return self.names or [f"x{position}" for position in range(len(self.categorical))]
+        return self.names or self._made_up_names
+
+    @cached_property
+    def _made_up_names(self) -> list[str]:
+        return [f"x{position}" for position in range(len(self.categorical))]
 
     @cached_property
     def class_vocabulary(self) -> Vocabulary:

@@ -40,7 +40,7 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on X, samples x features. If fitting fails, the model stays as it was."""
-        settings = Settings.of(vars(self))
+        settings = self._settings()
         schema, data = self._encode(as_table(X), y, sample_weight, settings)
         return self._learn(schema, data, settings)
 

@@ -12,13 +12,12 @@ from platform_plugins.core.describing import tree_graph
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.recipes import AdaBoostRecipe, AutoRecipe, TreeRecipe
 from platform_plugins.core.samme import Committee, boost
-from platform_plugins.core.settings import Settings
 from platform_plugins.errors import InputError
 from platform_plugins.schema.frames import as_table
 from platform_plugins.sklearn.base import BoostedClassifier, ForestClassifier
 from platform_plugins.sklearn.labels import read_weights
 from platform_plugins.sklearn.weak_learners import (
-    Rows,
+    GivenRows,
     WeakLearner,
     check_estimator,
     tree_parameters,
@@ -69,8 +68,8 @@ class AdaBoostClassifier(AdaBoostRecipe, _Ensemble, _Estimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on X, samples x features. If fitting fails, the model stays as it was."""
         if (native := self._for_the_core()) is None:
-            return self._boost_estimator(Rows(X), y, sample_weight)
-        settings = Settings.of(vars(native))
+            return self._boost_estimator(GivenRows(X), y, sample_weight)
+        settings = native._settings()
         return self._learn(*native._encode(as_table(X), y, sample_weight, settings), settings)
 
     @property
@@ -100,7 +99,7 @@ class AdaBoostClassifier(AdaBoostRecipe, _Ensemble, _Estimator):
     def _boost_estimator(self, rows: Any, y: Any, sample_weight: Any) -> Self:
         if self.categorical_features is not None:
             raise InputError("categorical_features would have no effect beside this estimator")
-        settings = Settings.of(vars(self))
+        settings = self._settings()
         schema, codes = self._learn_schema(rows.header(), y)
         problem = pose(schema, settings, rows, codes, read_weights(sample_weight, len(codes)))
         learner = WeakLearner(schema)
@@ -113,7 +112,7 @@ class AdaBoostClassifier(AdaBoostRecipe, _Ensemble, _Estimator):
     def _samples(self, X: Any) -> tuple[Any, int | None]:
         if not isinstance(self._model.voters, Committee):
             return super()._samples(X)
-        self._matching((rows := Rows(X)).header())
+        self._matching((rows := GivenRows(X)).header())
         return rows, None
 
     def _saved_parameters(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def read_labels(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
     """The labels that occur, and the type of an array of them."""
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
-    y = y.array if is_pandas_series(y) else y
+    y = y.array if type(y) is not np.ndarray and is_pandas_series(y) else y
     if hasattr(y, "categories") and not y.isna().any():
         categories, used = np.asarray(y.categories), _counted(y.codes) or Coded.of(y.codes)
         coded = Coded(used.codes, as_list(categories[used.values]), declared=True)
@@ -46,7 +46,7 @@ def read_labels(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
         coded, dtype = _counted(labels) or Coded.of(labels), labels.dtype
     if len(coded.codes) != rows:
         raise InputError(f"y has {len(coded.codes)} labels for {rows} samples")
-    if coded.codes.min(initial=0) < 0:
+    if dtype.kind not in "biu" and coded.codes.min(initial=0) < 0:
         raise InputError(f"y has no label in sample {coded.codes.argmin()}: it is missing or NaN")
     return coded, dtype
 

@@ -47,7 +47,7 @@ def tree_parameters(estimator: Any, our_tree: type[TreeRecipe]) -> dict[str, Any
     return {name: given[name] for name in given.keys() & supported}
 
 
-class Rows:
+class GivenRows:
     """X for another library's estimator, with the shape that the engine expects."""
 
     def __init__(self, X: Any) -> None:
@@ -65,7 +65,7 @@ class Rows:
 class WeakLearner:
     schema: Schema
 
-    def fit(self, estimator: Any, rows: Rows, y: Labels, weights: Floats, seed: int) -> Any:
+    def fit(self, estimator: Any, rows: GivenRows, y: Labels, weights: Floats, seed: int) -> Any:
         member = clone(estimator)
         seeded = [name for name in member.get_params() if name.endswith("random_state")]
         member.set_params(**dict.fromkeys(seeded, seed))

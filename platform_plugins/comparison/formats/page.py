@@ -23,7 +23,7 @@ _SHADES = 5  # as many as page.css has
 
 
 @dataclass
-class Matrix:
+class ConfusionView:
     """Test counts, summed over folds: a grid of (count, style) or, for many classes, a list."""
 
     model: str
@@ -67,7 +67,7 @@ def render(comparison: Comparison) -> str:
     )
 
 
-def _by_class(comparison: Comparison) -> dict[str, tuple[ReportTable, list[Matrix]]]:
+def _by_class(comparison: Comparison) -> dict[str, tuple[ReportTable, list[ConfusionView]]]:
     """For each data set that has them, the classes' table and each model's matrix."""
     runs = (run for standing in comparison.standings for run in standing.runs)
     sizes = [len(run.confusions.labels) for run in runs if run.confusions]
@@ -88,7 +88,7 @@ def _by_class(comparison: Comparison) -> dict[str, tuple[ReportTable, list[Matri
     }
 
 
-def _matrix(model: str, confusions: Confusions, most_classes: int) -> Matrix:
+def _matrix(model: str, confusions: Confusions, most_classes: int) -> ConfusionView:
     labels, (true, predicted, counts) = confusions.labels, confusions.cells_in_all()
     if len(labels) > most_classes:
         wrong = np.flatnonzero(true != predicted)
@@ -96,12 +96,12 @@ def _matrix(model: str, confusions: Confusions, most_classes: int) -> Matrix:
             (printable(labels[true[cell]]), printable(labels[predicted[cell]]), counts[cell])
             for cell in wrong[np.argsort(-counts[wrong], kind="stable")[:_MISTAKES_LISTED]]
         ]
-        return Matrix(model, [], [], mistakes)
+        return ConfusionView(model, [], [], mistakes)
     shades = np.ceil(_SHADES * counts / np.bincount(true, counts).clip(min=1)[true]).astype(int)
     grid = [[(0, "")] * len(labels) for _ in labels]
     for row, column, count, shade in np.column_stack([true, predicted, counts, shades]).tolist():
         grid[row][column] = count, f"{'right' if row == column else 'wrong'}{shade}"
-    return Matrix(model, list(map(printable, labels)), grid, [])
+    return ConfusionView(model, list(map(printable, labels)), grid, [])
 
 
 def _versions(runs: list[Run]) -> list[str]:
