@@ -78,7 +78,8 @@ static void form_stages(builder *self) {
         stage->trees++;
         stage->ballots += ballots;
         circuit->most_ballots = PP_MAX(circuit->most_ballots, stage->ballots);
-        circuit->block_work += by_class ? 80 * ballots : 1000 * pp_pieces(ballots, PP_MOST_BALLOTS);
+        if (by_class) circuit->block_work += 80 * ballots;
+        else circuit->word_work += 2 * PP_WORD * pp_pieces(ballots, PP_MOST_BALLOTS);
     }
 }
 
@@ -122,7 +123,7 @@ static bool probe_columns(builder *self, const int32_t *column_of, int64_t colum
         pp_sort(self->order + start, self->spare, next[column] - start, NULL);
         if (!pp_probe_tests(&prober, self->order + start, next[column] - start, ranking))
             return false;
-        circuit->block_work += 20 * ranking->probes + PP_BLOCK * ranking->levels;
+        circuit->word_work += 3 * ranking->probes + PP_WORD * ranking->levels;
     }
     return true;
 }
@@ -161,6 +162,6 @@ void pp_build_circuit(const pp_forest *forest, int32_t classes, const int32_t *c
     form_stages(&self);
     for (int64_t i = 0, first = 0; i < circuit->stage_count; first += circuit->stages[i++].ballots)
         order_ballots(&self, circuit->stages[i], circuit->ballots + first, circuit->merges + first);
-    circuit->block_work += 10 * self.fork_count + 600 * (int64_t)classes;
+    circuit->block_work += 15 * self.fork_count + 600 * (int64_t)classes;
     if (!probe_columns(&self, column_of, columns, arena, scratch)) circuit->block_work = 0;
 }

@@ -32,7 +32,7 @@ typedef struct {
     pp_stage *stages;
     int64_t probe_count, stage_count;
     int64_t most_nodes, most_ballots; /* in a tree, and in a stage */
-    int64_t block_work;               /* in cycles, roughly; 0 if there is no circuit */
+    int64_t block_work, word_work;    /* in cycles, roughly; no circuit if the first is 0 */
 } pp_circuit;
 
 /* For each of a tree's nodes: a leaf that casts the same ballot as all those below it, or -1. */

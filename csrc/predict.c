@@ -82,11 +82,18 @@ static void run_circuit(const prediction *self, const workspace *space, int64_t 
     }
 }
 
+/* Takes the leaves of `count` walks: of successive rows in one tree, or else the reverse. */
 static inline void arrive(const prediction *self, const workspace *space, int64_t first,
-                          int64_t row, int32_t tree, int32_t leaf) {
-    const pp_voter *voter = self->voter;
-    if (self->leaves) self->leaves[tree * self->X->rows + first + row] = leaf - tree - 1;
-    else space->votes[voter->labels[leaf] * self->stride + row] += voter->steps[leaf].interval.high;
+                          int64_t row, int32_t tree, bool by_row, int64_t count,
+                          const int32_t *leaves) {
+    const pp_step *steps = self->voter->steps;
+    const int32_t *labels = self->voter->labels;
+    if (self->leaves)
+        for (int64_t i = 0; i < count; i++, row += by_row, tree += !by_row)
+            self->leaves[tree * self->X->rows + first + row] = leaves[i] - tree - 1;
+    else
+        for (int64_t i = 0; i < count; i++, row += by_row)
+            space->votes[labels[leaves[i]] * self->stride + row] += steps[leaves[i]].interval.high;
 }
 
 static void run_walks(const prediction *self, const workspace *space, int64_t first, int64_t rows) {
@@ -106,14 +113,12 @@ static void run_walks(const prediction *self, const workspace *space, int64_t fi
         for (int32_t tree = start; grouped && tree < end; tree++) {
             self->kernels->walk_rows(voter->steps, voter->roots[tree], space->values, stride,
                                      grouped, leaves);
-            for (int64_t row = 0; row < grouped; row++)
-                arrive(self, space, first, row, tree, leaves[row]);
+            arrive(self, space, first, 0, tree, true, grouped, leaves);
         }
         for (int64_t row = grouped; row < rows; row++) {
             self->kernels->walk_trees(voter->steps, voter->roots + start, space->values + row,
                                       stride, end - start, leaves);
-            for (int32_t tree = start; tree < end; tree++)
-                arrive(self, space, first, row, tree, leaves[tree - start]);
+            arrive(self, space, first, row, start, false, end - start, leaves);
         }
     }
 }
@@ -177,11 +182,12 @@ static void predict_block(void *job, int64_t block, int worker) {
 
 /* Both in cycles, roughly. A circuit pays for every node, and a walk for one path. */
 static int64_t circuit_work(const pp_voter *voter, int64_t rows) {
-    return pp_pieces(rows, PP_BLOCK) * voter->circuit.block_work;
+    return pp_pieces(rows, PP_BLOCK) * voter->circuit.block_work +
+           pp_pieces(rows, PP_WORD) * voter->circuit.word_work;
 }
 
 static int64_t walk_work(const pp_voter *voter, int64_t rows) {
-    return 3 * rows * voter->walk_steps;
+    return 5 * rows * voter->walk_steps;
 }
 
 static pp_status predict(prediction *self, const pp_control *control) {

@@ -259,9 +259,8 @@ class Forest:
         if for_many_rows not in self._voters:
             voter = new("pp_voter **")
             check(lib.pp_voter_create(self.struct, len(self.trained), for_many_rows, voter))
-            made = owned(voter[0], lib.pp_voter_free)
-            self._voters.setdefault(False, made)  # one for many rows serves a few as well
-            self._voters.setdefault(for_many_rows, made)
+            # One for many rows serves a few as well.
+            self._voters[False] = self._voters[for_many_rows] = owned(voter[0], lib.pp_voter_free)
         return self._voters[for_many_rows]
 
     def _prepare(self, X: Numbers, n_jobs: int | None) -> tuple[Matrix, Control]:
