@@ -36,15 +36,14 @@ def read_features(graph: Graph, fitted: FittedModel) -> str:
         columns = graph.inputs(dict(zip(schema.names, kinds, strict=True)))
 
     for position, known in vocabularies.items():
-        keys = _spellings(known) if position in text else [*known.values, np.nan]
-        codes = np.array([known.gap if key != key else known.code(key, "") for key in keys])
-        columns[position] = _look_up(
-            graph,
-            columns[position],
-            np.array(keys, object if position in text else np.float64),
-            np.where(codes < 0, np.nan, codes),
-            len(known.values),
-        )
+        if position in text:
+            code_of = _spellings(known)
+            keys, codes = np.array(list(code_of), object), np.array(list(code_of.values()))
+        else:
+            keys = np.array([*known.values, np.nan], np.float64)
+            codes = np.append(np.arange(len(known.values)), known.gap)
+        numbers = np.where(codes < 0, np.nan, codes)
+        columns[position] = _look_up(graph, columns[position], keys, numbers, len(known.values))
     columns += [
         _look_up(graph, columns[s.feature], s.categories, s.values, s.unseen) for s in statistics
     ]
@@ -58,16 +57,16 @@ def _numeric(values: list[Any]) -> bool:
     )
 
 
-def _spellings(known: Vocabulary) -> list[str]:
+def _spellings(known: Vocabulary) -> dict[str, int]:
     """The graph can only look text up, so it gets each usual spelling that the schema accepts."""
-    own = [value.decode() if isinstance(value, bytes) else str(value) for value in known.values]
-    meanings, spellings = set(map(meaning, known.values)), dict.fromkeys(own)
-    for text in [*map(str.strip, own), *MISSING_MARKS]:
+    code_of = {as_text(value): code for code, value in enumerate(known.values)}
+    meanings = set(map(meaning, known.values))
+    for text in [*map(str.strip, code_of), *MISSING_MARKS]:
         forms = text, text.lower(), text.upper(), text.title(), text.replace(" ", "T")
         for form in (*forms, normalize("NFC", text), normalize("NFD", text)):
-            if is_missing(form) or meaning(form) in meanings:
-                spellings[form] = None
-    return list(spellings)
+            if form not in code_of and (is_missing(form) or meaning(form) in meanings):
+                code_of[form] = known.code(form, "")
+    return code_of
 
 
 def _parsed(graph: Graph, text: str) -> str:

@@ -52,7 +52,6 @@ def drawn_trees(forest: Forest, names: Names) -> Markup:
                 (_heading(forest, index), _branch(tree, names, 0, depth))
                 for index, tree in zip(shown, trees, strict=True)
             ],
-            depth=depth,
             trees=len(forest.trees),
             blended=isinstance(forest, Blend),
             cut=any(tree.nodes["depth"].max() > depth for tree in trees),
