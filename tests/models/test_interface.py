@@ -154,8 +154,8 @@ def test_whole_numbers_of_any_type_become_integers(kind):
 def test_a_tree_worked_by_hand():
     tree = fit(DecisionTree(2), [[0, 0, 0, 0, 1, 1], [1, 1, 1, 4, 1, 4]], [0, 0, 2, 2, 1, 1])
     assert tree.show() == [
-        "f0 <= 0.5 or missing?",
-        "  Yes: f1 <= 2.5 or missing?",
+        "f0 <= 0.5?",
+        "  Yes: f1 <= 2.5?",
         "    Yes: class = 0 (share 0.667)",
         "    No: class = 2 (share 1.000)",
         "  No: class = 1 (share 1.000)",
