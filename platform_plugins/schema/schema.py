@@ -88,7 +88,7 @@ class Schema:
 
     @cached_property
     def class_vocabulary(self) -> Vocabulary:
-        return Vocabulary(as_list(self.classes))
+        return Vocabulary(as_list(self.classes), gap=len(self.classes))  # "None" is no gap here
 
     def encode(self, table: Table) -> Numbers:
         """Features x samples, with NaN for a missing value. Text is read as its feature's kind."""

@@ -89,7 +89,7 @@ class Metadata(_Strict):
             classes,
             {p: Vocabulary(values, features[p].gap) for p, values in listed.items()},
             dates={position for position, feature in enumerate(features) if feature.dates},
-            empty={position for position, feature in enumerate(features) if feature.empty},
+            empty={p for p, f in enumerate(features) if f.empty or f.categories == []},
         )
 
 

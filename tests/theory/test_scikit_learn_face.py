@@ -46,3 +46,10 @@ def test_a_lone_tree_is_refused():
     X, y = load_wine(return_X_y=True)
     with pytest.raises(InputError, match="DecisionTreeClassifier is not one of"):
         theory.trace(DecisionTreeClassifier().fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("label", ["c", "None"])
+def test_a_label_that_the_model_lacks_is_refused(label):
+    model = AdaBoostClassifier().fit([[0], [1]], ["a", "b"])
+    with pytest.raises(ValueError, match="sample 1 is none of the model's classes"):
+        theory.margins(model, [[0], [1]], ["a", label])
