@@ -84,6 +84,11 @@ class Graph:
         return name
 
 
+def as_text(value: object) -> str:
+    """ONNX's strings are UTF-8."""
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
 def _declared(
     name: str, dtype: DTypeLike, shape: tuple[int, ...], description: str = ""
 ) -> onnx.ValueInfoProto:

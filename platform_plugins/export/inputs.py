@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from platform_plugins.arrays import Floats
 from platform_plugins.core.fitted import FittedModel
-from platform_plugins.export.graph import Graph, ValueType
+from platform_plugins.export.graph import Graph, ValueType, as_text
 from platform_plugins.schema.columns import NUMBER, all_are
 from platform_plugins.schema.spelling import MISSING_MARKS, is_missing, meaning
 from platform_plugins.schema.vocabulary import Vocabulary

@@ -10,7 +10,7 @@ from platform_plugins.core.ballot import TIE
 from platform_plugins.core.blend import Blend
 from platform_plugins.core.fitted import FittedModel
 from platform_plugins.core.forest import Forest, Test, Tree
-from platform_plugins.export.graph import LABEL, PROBABILITIES, Graph
+from platform_plugins.export.graph import LABEL, PROBABILITIES, Graph, as_text
 
 _AT_MOST, _BELOW, _DIFFERS = 0, 1, 5  # TreeEnsemble's modes
 _LABEL_TYPES = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
@@ -112,4 +112,4 @@ def _labels(classes: NDArray[Any]) -> NDArray[Any]:
     kind = _LABEL_TYPES.get(classes.dtype.kind)
     if kind and np.array_equal(classes.astype(kind), classes):
         return classes.astype(kind)
-    return np.array([c.decode() if isinstance(c, bytes) else str(c) for c in classes], object)
+    return np.array(list(map(as_text, classes)), object)

@@ -146,10 +146,14 @@ def test_columns_keep_their_names_unless_an_output_has_one():
     assert_same(model, frame, by_column(frame.set_axis(inputs, axis=1)))
 
 
-def test_whole_numbers_too_large_for_a_double_travel_as_text():
-    frame = pd.DataFrame({"id": pd.Categorical([2**60, 2**60 + 1] * 5)})
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [([2**60, 2**60 + 1], [str(2**60), str(2**60 + 1)]), ([b"a", b"b"], "ab"), ([1, "b"], "1b")],
+)
+def test_categories_that_no_double_holds_travel_as_text(values, texts):
+    frame = pd.DataFrame({"id": pd.Categorical(values * 5)})
     model = MODELS["tree"]().fit(frame, [0, 1] * 5)
-    assert_same(model, frame, {"id": frame["id"].astype(str).to_numpy(object)})
+    assert_same(model, frame, {"id": np.array([*texts] * 5, object)})
 
 
 def export(*arguments):
