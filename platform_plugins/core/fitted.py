@@ -38,7 +38,7 @@ class FittedModel:
     def unread(self) -> set[int]:
         """The features that would have to be coded, and that no tree tests."""
         tested = np.flatnonzero(np.bincount(self.forest.nodes["feature"] + 1)[1:])
-        return self.schema.vocabularies.keys() - self.forest.sources[tested].tolist()
+        return self.schema.vocabularies.keys() - set(self.forest.sources[tested].tolist())
 
     @property
     def forest(self) -> Forest:

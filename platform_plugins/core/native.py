@@ -108,8 +108,8 @@ class Matrix:
         numbering: tuple[Any, ...] = ()
         if not isinstance(array, np.ndarray):
             sparse = _sorted_by_feature(array)
-            starts = np.require(sparse.indptr, np.int64, "CA")
-            numbering = pointer(starts), pointer(np.require(sparse.indices, np.int32, "CA"))
+            starts = np.require(sparse.indptr, np.int64, ["C", "A"])
+            numbering = pointer(starts), pointer(np.require(sparse.indices, np.int32, ["C", "A"]))
             array = np.ascontiguousarray(sparse.data)
         if (code := _MATRIX_TYPES.get(array.dtype)) is None:
             array, code = array.astype(np.float64), lib.PP_FLOAT64

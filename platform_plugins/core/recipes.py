@@ -1,9 +1,9 @@
 """The three models' constructors, which both faces inherit, and how each model is trained."""
 
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from platform_plugins.core.blend import Blend
 from platform_plugins.core.fitted import FittedModel
@@ -17,7 +17,7 @@ from platform_plugins.errors import InputError
 _IMMUTABLE = {int, float, str, type(None)}
 
 
-@lru_cache
+@cache
 def _declared_in(kind: Any) -> tuple[tuple[str, ...], Any, Any]:
     """Which of a model's parameters are settings, and what reads them from it or from Settings."""
     names = tuple(field.name for field in fields(kind) if field.name in DECLARED)
@@ -46,7 +46,7 @@ class Recipe:
 
     def _settings(self) -> Settings:
         """The hyperparameters, checked. Folds and grids repeat them, so the verdict is kept."""
-        names, from_model, _ = _declared_in(type(self))
+        names, from_model, _ = _declared_in(cast(Any, type(self)))
         values = from_model(self)
         check = _check_once if _IMMUTABLE.issuperset(map(type, values)) else _check
         return check(names, *values)
@@ -54,7 +54,7 @@ class Recipe:
     @classmethod
     def arguments_for(cls, settings: Settings) -> dict[str, Any]:
         """What to construct this model with, for it to have those of `settings` that it takes."""
-        names, _, from_settings = _declared_in(cls)
+        names, _, from_settings = _declared_in(cast(Any, cls))
         return dict(zip(names, from_settings(settings), strict=True))
 
 

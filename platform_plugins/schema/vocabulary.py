@@ -72,7 +72,10 @@ class Vocabulary:
 
     @cached_property
     def _code_of(self) -> dict[Any, int]:
-        return {value: code for code, value in enumerate(self.values)}
+        code_of = {value: code for code, value in enumerate(self.values)}
+        if self.values and hasattr(self.values[0], "asm8"):  # pandas' moments, to the nanosecond
+            code_of |= {getattr(value, "asm8", value): code for value, code in code_of.items()}
+        return code_of
 
     @cached_property
     def _code_of_meaning(self) -> dict[Hashable, int]:

@@ -248,3 +248,9 @@ def test_one_row_gets_the_answer_that_it_has_among_many(dtype):
     X = np.random.default_rng(0).integers(4, size=(200, 6)).astype(dtype)[:, ::-2]
     model = AdaBoostClassifier(base_max_depth=2).fit(X, Y)
     assert_array_equal([model.predict_proba(row[None])[0] for row in X], model.predict_proba(X))
+
+
+def test_moments_as_categories_stay_apart_to_the_nanosecond():
+    moments = pd.DataFrame({"at": pd.to_datetime([0, 1, 2])})
+    model = DecisionTreeClassifier().fit(moments.astype("category"), [0, 1, 2])
+    assert model.predict(moments).tolist() == [0, 1, 2]
