@@ -8,7 +8,7 @@
 #include "elementary.h"
 #include "logistic.h"
 
-enum { DEFICIT_CELLS = 1 << 18 };
+enum { DEFICIT_CELLS = 1 << 18, SAMPLE_TREES = 4, MOST_FORESEEN_NODES = 1 << 18 };
 
 const double pp_tie = PP_TIE, pp_weight_floor = PP_WEIGHT_FLOOR;
 
@@ -139,12 +139,24 @@ static pp_status logistic_round(pp_booster *self) {
                                                                                : PP_NO_MEMORY;
 }
 
+/* A list that grows by doubling moves from one fresh mapping to the next, and the first touch of
+ * each page can cost as much as growing the nodes on it. */
+static bool make_room(pp_booster *self, int64_t rounds) {
+    pp_list *nodes = &self->grower.nodes, *shares = &self->grower.shares;
+    int64_t times = PP_MIN(2 * (rounds / SAMPLE_TREES), MOST_FORESEEN_NODES / nodes->count);
+    return pp_list_reserve(nodes, times * nodes->count, sizeof(pp_node)) &&
+           pp_list_reserve(shares, times * shares->count, sizeof(pp_share));
+}
+
 pp_status pp_boost(pp_booster *booster, int64_t rounds, pp_forest *forest_out, pp_stop *stop_out) {
     pp_status status = PP_OK;
     pp_team_open(&booster->team, booster->control);
-    while (status == PP_OK && booster->stop == PP_NOT_STOPPED && booster->trees.count < rounds)
-        status =
-            booster->settings.loss == PP_SAMME ? samme_round(booster) : logistic_round(booster);
+    while (status == PP_OK && booster->stop == PP_NOT_STOPPED && booster->trees.count < rounds) {
+        if (booster->trees.count == SAMPLE_TREES && !make_room(booster, rounds))
+            status = PP_NO_MEMORY;
+        else if (booster->settings.loss == PP_SAMME) status = samme_round(booster);
+        else status = logistic_round(booster);
+    }
     pp_team_close(&booster->team);
     *forest_out = forest_of(booster);
     *stop_out = booster->stop;

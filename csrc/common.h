@@ -51,6 +51,7 @@ static inline pp_matrix pp_matrix_rows(const pp_matrix *X, int64_t first, int64_
 typedef struct {
     uint64_t bits;
     uint32_t index;
+    int32_t label; /* of all its rows */
 } pp_word;
 
 static inline int64_t pp_first_row(pp_word word) {

@@ -36,18 +36,27 @@ typedef struct {
     int64_t count, listed;
 } pp_orders;
 
+/* How a node's narrow features are searched. The first two keep sums for each class. */
+typedef enum { PP_BY_HISTOGRAMS, PP_BY_SHORTLIST, PP_BY_PAIRS, PP_BY_DRAWS } pp_method;
+
 typedef struct {
     pp_rows rows;
     pp_run *runs; /* one for each class present, by label */
     int32_t run_count;
     int32_t depth;
-    int64_t node;     /* its position in the forest */
-    uint64_t key;     /* of its random draws */
-    pp_orders orders; /* but the root's are the orderer's */
-    double weight;    /* with the scales applied */
-    bool open;        /* it may still be split */
-    bool paired;      /* it is searched without histograms */
+    int64_t node;              /* its position in the forest */
+    uint64_t key;              /* of its random draws */
+    pp_orders orders;          /* but the root's are the orderer's */
+    double weight;             /* with the scales applied */
+    double heaviest, turnover; /* the same, and the largest of any class */
+    bool open;                 /* it may still be split */
+    pp_method method;
 } pp_group;
+
+/* Room for a histogram, or for a shortlist's sums and the cell after them. */
+static inline int64_t pp_histogram_cells(const pp_dataset *data) {
+    return (data->slots + data->layer_count + 1) * PP_LANES;
+}
 
 /* For a run just summed from its rows. Equal weights can round the same way at every addition, so
  * the error of a long sum is many times that of a short one. */
@@ -60,11 +69,17 @@ static inline double pp_run_weight(const pp_run *run, const pp_weighting *weight
     return run->weight * weighting->scales[run->label];
 }
 
-static inline double pp_group_weight(const pp_group *group, const pp_weighting *weighting) {
-    double weight = 0;
-    for (int32_t i = 0; i < group->run_count; i++)
-        weight += pp_run_weight(&group->runs[i], weighting);
-    return weight;
+static inline void pp_weigh_classes(pp_group *group, const pp_weighting *weighting) {
+    double weight = 0, heaviest = 0, turnover = 0;
+    for (const pp_run *run = group->runs, *end = run + group->run_count; run < end; run++) {
+        double scale = weighting->scales[run->label], own = run->weight * scale;
+        weight += own;
+        heaviest = PP_MAX(heaviest, own);
+        turnover = PP_MAX(turnover, run->turnover * scale);
+    }
+    group->weight = weight;
+    group->heaviest = heaviest;
+    group->turnover = turnover;
 }
 
 /* The test chosen for a node. */
@@ -74,7 +89,9 @@ typedef struct {
     int64_t code, next_code; /* the last code on the left, and the node's next one or -1 */
     bool saw_missing, missing_left;
     pp_code_range range;
-    int64_t cell; /* in the node's histograms, or -1 */
+    /* The node's i-th class sends sums[i][cell] left. NULL if the search did not find that out. */
+    const double *const *sums;
+    int64_t cell;
 } pp_split;
 
 #endif

@@ -65,12 +65,14 @@ INLINE void step(pp_logistic *self, const pp_group *group, int32_t classes, cons
         leaf->label = run->label;
     }
     leaf->value = PP_MIN(PP_MAX(size, 0), MOST_STEP);
-    self->error += leaf->weight * (1 - own_weight / pp_group_weight(group, self->weighting));
+    self->error += leaf->weight * (1 - own_weight / group->weight);
     update_rows(self, group, classes, given, leaf->label,
                 pp_exp(self->learning_rate * leaf->value));
 }
 
-static void visit_leaf(void *context, const pp_group *group, pp_node *leaf) {
+static void visit_leaf(void *context, const pp_group *group, const pp_run *heaviest,
+                       pp_node *leaf) {
+    (void)heaviest;
     pp_logistic *self = context;
     double sums[4];
     list_rows(self, group);

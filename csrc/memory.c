@@ -53,29 +53,14 @@ void pp_arena_free(pp_arena *arena) {
     }
 }
 
-void *pp_pool_take(pp_pool *pool) {
-    void *block = pool->spare;
-    if (!block) return pp_allocate(pool->arena, 1, PP_MAX(pool->size, sizeof(void *)));
-    memcpy(&pool->spare, block, sizeof(void *));
-    return block;
-}
-
-void pp_pool_return(pp_pool *pool, void *block) {
-    assert(block && block != pool->spare);
-    memcpy(block, &pool->spare, sizeof(void *));
-    pool->spare = block;
-}
-
-void *pp_list_extend(pp_list *list, int64_t count, size_t size) {
-    int64_t needed = list->count + count;
-    if (needed > list->capacity) {
-        int64_t capacity = PP_MAX(2 * needed, 256);
-        /* Positions in a forest are 32-bit, and a voter needs one spare for each tree. */
-        void *items = needed < INT32_MAX / 2 ? realloc(list->items, (size_t)capacity * size) : NULL;
-        if (!items) return NULL;
-        list->items = items;
-        list->capacity = PP_MIN(capacity, INT32_MAX / 2);
-    }
-    list->count = needed;
-    return (char *)list->items + (size_t)(needed - count) * size;
+bool pp_list_reserve(pp_list *list, int64_t capacity, size_t size) {
+    /* Positions in a forest are 32-bit, and a voter needs one spare for each tree. */
+    capacity = PP_MIN(capacity, INT32_MAX / 2);
+    if (capacity <= list->capacity) return true;
+    char *items = realloc(list->items, (size_t)capacity * size);
+    if (!items) return false;
+    if ((size_t)capacity * size >= 2 * HUGE_PAGE) prefer_huge_pages(items, (size_t)capacity * size);
+    list->items = items;
+    list->capacity = capacity;
+    return true;
 }

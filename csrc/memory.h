@@ -25,8 +25,18 @@ typedef struct {
     void *spare;
 } pp_pool;
 
-void *pp_pool_take(pp_pool *pool);
-void pp_pool_return(pp_pool *pool, void *block);
+static inline void *pp_pool_take(pp_pool *pool) {
+    void *block = pool->spare;
+    if (!block) return pp_allocate(pool->arena, 1, PP_MAX(pool->size, sizeof(void *)));
+    memcpy(&pool->spare, block, sizeof(void *));
+    return block;
+}
+
+static inline void pp_pool_return(pp_pool *pool, void *block) {
+    assert(block && block != pool->spare);
+    memcpy(block, &pool->spare, sizeof(void *));
+    pool->spare = block;
+}
 
 /* An array that grows at its end. Its owner calls free() on `items`. */
 typedef struct {
@@ -34,7 +44,16 @@ typedef struct {
     int64_t count, capacity;
 } pp_list;
 
+/* False if there is no memory for so many. Items may move. */
+bool pp_list_reserve(pp_list *list, int64_t capacity, size_t size);
+
 /* The first of `count` new items, or NULL on failure. Older items may move. */
-void *pp_list_extend(pp_list *list, int64_t count, size_t size);
+static inline void *pp_list_extend(pp_list *list, int64_t count, size_t size) {
+    int64_t needed = list->count + count;
+    if (needed > list->capacity) pp_list_reserve(list, PP_MAX(2 * needed, 256), size);
+    if (needed > list->capacity) return NULL;
+    list->count = needed;
+    return (char *)list->items + (size_t)(needed - count) * size;
+}
 
 #endif

@@ -14,7 +14,7 @@ static void select_rows(const pp_dataset *data, const uint8_t *included, pp_word
     for (int64_t label = 0, word = 0; label < data->classes; label++)
         for (int64_t rows = data->class_rows[label]; rows > 0; rows -= PP_WORD, word++) {
             uint64_t all = rows >= PP_WORD ? UINT64_MAX : (UINT64_C(1) << rows) - 1;
-            words[word] = (pp_word){included ? 0 : all, (uint32_t)word};
+            words[word] = (pp_word){included ? 0 : all, (uint32_t)word, (int32_t)label};
         }
     for (int64_t i = 0; included && i < data->source.rows; i++) {
         uint32_t row = data->row_of[i];
@@ -30,11 +30,11 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
     for (int64_t index = 0; index < data->word_count; index++) {
         pp_word word = root->rows.words[index], *kept = root->rows.words + root->rows.word_count;
         if (!word.bits) continue;
-        if (!run || run->label != data->word_labels[index]) {
+        if (!run || run->label != word.label) {
             run = &root->runs[root->run_count++];
             *run = (pp_run){
                 .rows.words = kept,
-                .label = data->word_labels[index],
+                .label = word.label,
                 .borrowed = true,
                 .stale = true,
             };
@@ -54,7 +54,7 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
 }
 
 /* Applies the scale and the two factors to every row of a class, and enforces the floor. */
-static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *wrong,
+static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *right,
                           double right_factor, double wrong_factor) {
     pp_run *run = &self->root.runs[index];
     double *weights = self->weighting.weights, lightest = 1;
@@ -62,7 +62,7 @@ static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *wr
     for (int64_t i = 0; i < run->rows.word_count; i++)
         for (pp_word word = run->rows.words[i]; word.bits; word.bits &= word.bits - 1) {
             int64_t row = pp_first_row(word);
-            bool is_wrong = wrong && wrong[word.index] >> row % PP_WORD & 1;
+            bool is_wrong = right && !(right[word.index] >> row % PP_WORD & 1);
             double weight = weights[row] * scale * factors[is_wrong];
             weights[row] = weight = PP_MAX(weight, PP_WEIGHT_FLOOR);
             lightest = PP_MIN(lightest, weight);
@@ -106,16 +106,16 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
                         pp_arena *arena) {
     const pp_dataset *data = tally->data;
     *self = (pp_reweighter){
-        .root.rows.words = PP_NEW(arena, data->word_count, pp_word),
+        .root.rows.words = PP_NEW(arena, data->word_count + 1, pp_word),
         .root.runs = PP_NEW(arena, data->classes, pp_run),
         .weighting.weights = PP_NEW(arena, pp_row_capacity(data), double),
         .weighting.scales = PP_NEW(arena, data->classes, double),
         .tally = tally,
         .classes = PP_NEW(arena, data->classes, pp_class_state),
-        .fewer_words = PP_NEW(arena, data->word_count, pp_word),
+        .fewer_words = PP_NEW(arena, data->word_count + 1, pp_word),
         .multipliers = PP_NEW(arena, data->classes, double),
-        .wrong = PP_NEW(arena, data->word_count, uint64_t),
-        .wrong_rows = PP_NEW(arena, data->classes, int64_t),
+        .right = PP_NEW(arena, data->word_count, uint64_t),
+        .right_rows = PP_NEW(arena, data->classes, int64_t),
     };
     if (arena->failed) return;
     select_rows(data, included, self->root.rows.words);
@@ -130,7 +130,7 @@ void pp_refresh_root(pp_reweighter *self) {
     pp_tally_clear(tally);
     for (pp_run *run = runs; run < end; run++) {
         run->stale = run->stale || run->turnover > MOST_ROOT_TURNOVER * run->weight;
-        if (run->stale) pp_tally_add(tally, run->rows, (pp_destination){.counted = run->histogram});
+        if (run->stale) pp_tally_add(tally, &run->rows)->destination.counted = run->histogram;
     }
     if (tally->request_count == 0) return;
     pp_tally_gather(tally, self->weighting.weights);
@@ -140,34 +140,35 @@ void pp_refresh_root(pp_reweighter *self) {
         if (run->stale) pp_set_summed_weight(run, request++->weight), run->stale = false;
 }
 
-static void record_leaf(void *context, const pp_group *group, pp_node *leaf) {
+static void record_leaf(void *context, const pp_group *group, const pp_run *heaviest,
+                        pp_node *leaf) {
+    (void)group, (void)leaf;
     pp_reweighter *self = context;
-    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
-        if (run->label == leaf->label) continue;
-        self->wrong_rows[run->label] += run->rows.rows;
-        for (int64_t i = 0; i < run->rows.word_count; i++)
-            self->wrong[run->rows.words[i].index] |= run->rows.words[i].bits;
-    }
+    uint64_t *right = self->right;
+    self->right_rows[heaviest->label] += heaviest->rows.rows;
+    for (const pp_word *word = heaviest->rows.words, *end = word + heaviest->rows.word_count;
+         word < end; word++)
+        right[word->index] |= word->bits;
 }
 
 pp_leaf_visitor pp_record_mistakes(pp_reweighter *self) {
     const pp_dataset *data = self->tally->data;
-    memset(self->wrong, 0, (size_t)data->word_count * sizeof *self->wrong);
-    memset(self->wrong_rows, 0, (size_t)data->classes * sizeof *self->wrong_rows);
+    memset(self->right, 0, (size_t)data->word_count * sizeof *self->right);
+    memset(self->right_rows, 0, (size_t)data->classes * sizeof *self->right_rows);
     return (pp_leaf_visitor){record_leaf, self};
 }
 
 /* The run's wrong rows, or its right ones, written to `words`. */
 static pp_rows pick(const pp_reweighter *self, const pp_run *run, bool wrong, pp_word *words) {
-    int64_t wrong_rows = self->wrong_rows[run->label], count = 0;
-    uint64_t flip = wrong ? 0 : UINT64_MAX;
+    int64_t right_rows = self->right_rows[run->label], count = 0;
+    uint64_t flip = wrong ? UINT64_MAX : 0;
     for (int64_t i = 0; i < run->rows.word_count; i++) {
         pp_word word = run->rows.words[i];
-        word.bits &= self->wrong[word.index] ^ flip;
+        word.bits &= self->right[word.index] ^ flip;
         words[count] = word;
         count += word.bits != 0;
     }
-    return (pp_rows){words, count, wrong ? wrong_rows : run->rows.rows - wrong_rows};
+    return (pp_rows){words, count, wrong ? run->rows.rows - right_rows : right_rows};
 }
 
 static pp_word *room_of(const pp_reweighter *self, const pp_run *run) {
@@ -180,12 +181,12 @@ double pp_measure_error(pp_reweighter *self) {
     for (int32_t i = 0; i < root->run_count; i++) {
         const pp_run *run = &root->runs[i];
         pp_class_state *state = &self->classes[i];
-        int64_t wrong_rows = self->wrong_rows[run->label];
+        int64_t wrong_rows = run->rows.rows - self->right_rows[run->label];
         state->mostly_wrong = 2 * wrong_rows > run->rows.rows;
         state->fewer = NULL;
         if (wrong_rows == 0 || wrong_rows == run->rows.rows) continue;
         pp_rows fewer = pick(self, run, !state->mostly_wrong, room_of(self, run));
-        state->fewer = pp_tally_add(self->tally, fewer, (pp_destination){0});
+        state->fewer = pp_tally_add(self->tally, &fewer);
     }
     pp_tally_gather(self->tally, self->weighting.weights);
 
@@ -243,5 +244,5 @@ void pp_reweight(pp_reweighter *self, double alpha) {
     pp_tally_count(tally);
     for (int32_t i = 0; i < self->root.run_count; i++)
         if (self->classes[i].rewrite)
-            rewrite_class(self, i, self->wrong, right_factor, wrong_factor);
+            rewrite_class(self, i, self->right, right_factor, wrong_factor);
 }

@@ -23,9 +23,9 @@ typedef struct {
     pp_word *fewer_words;
     double *multipliers;
 
-    /* What the newest tree gets wrong: a bit for each row, and a count for each class. */
-    uint64_t *wrong;
-    int64_t *wrong_rows;
+    /* What the newest tree gets right: a bit for each row, and a count for each class. */
+    uint64_t *right;
+    int64_t *right_rows;
     double wrong_weight, right_weight;
     int64_t measured_at; /* the tally's batch that listed the fewer rows */
 } pp_reweighter;

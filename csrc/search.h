@@ -3,7 +3,9 @@
 #ifndef PP_SEARCH_H
 #define PP_SEARCH_H
 
+#include "brackets.h"
 #include "draws.h"
+#include "methods.h"
 #include "wide.h"
 
 typedef struct {
@@ -14,11 +16,13 @@ typedef struct {
     pp_tally *tally;
     pp_wide wide;
     pp_dealer dealer;
+    pp_planner planner;
+    pp_shortlist shortlist;
+    pp_brackets brackets;
     bool *tried;   /* for each feature, if a node searches only some */
     double *gains; /* of every narrow test */
     double *peaks; /* the best of each feature, by place */
     double *features_by_place;
-    int64_t peak_slots;
     double *ones, *row_counts; /* only when leaves need more than one row */
     int64_t layers_per_task;
     double least_leaf_weight; /* in the tree being grown */
@@ -30,14 +34,6 @@ typedef struct {
 
 void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
                     const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena);
-/* Whether comparing the node's rows in pairs would be quicker than histograms. */
-bool pp_prefers_pairs(const pp_dataset *data, const pp_group *group);
-/* For each test of the node searched last, the weight of one class that it sends left. */
-static inline const double *pp_left_weights(const pp_search *search, const pp_group *group,
-                                            const pp_run *run) {
-    if (!search->settings->random_tests) return run->histogram;
-    return search->dealer.sums + (run - group->runs) * search->dealer.cells;
-}
 /* False if the node is to be a leaf. */
 bool pp_find_split(pp_search *search, const pp_group *group, pp_split *split_out);
 

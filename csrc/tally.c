@@ -21,14 +21,15 @@ static void cut_into_chunks(pp_tally *tally) {
     for (int64_t i = 0; i < tally->request_count; i++) {
         pp_request *request = &tally->requests[i];
         request->first = tally->listed;
+        request->weight = 0;
         int64_t end = request->first + request->rows.rows;
         for (int64_t word = 0; word < request->rows.word_count; word += PP_GATHER_WORDS) {
-            const pp_word *words = request->rows.words + word;
+            pp_word *words = request->rows.words + word;
             int64_t left = request->rows.word_count - word, count = PP_MIN(left, PP_GATHER_WORDS);
             int64_t rows =
                 count == left ? end - tally->listed : tally->kernels->count_rows(words, count);
             tally->chunks[tally->chunk_count++] =
-                (pp_chunk){words, count, tally->listed, rows, request, 0};
+                (pp_chunk){{words, count, rows}, tally->listed, request, 0};
             tally->listed += rows;
         }
     }
@@ -46,9 +47,8 @@ static void gather_chunk(void *job, int64_t task, int worker) {
     const chunk_job *self = job;
     pp_tally *tally = self->tally;
     pp_chunk *chunk = &tally->chunks[task];
-    chunk->weight =
-        tally->kernels->gather(chunk->words, chunk->word_count, self->input,
-                               tally->rows + chunk->first, tally->weights + chunk->first);
+    chunk->weight = tally->kernels->gather(&chunk->rows, self->input, tally->rows + chunk->first,
+                                           tally->weights + chunk->first);
 }
 
 void pp_tally_gather(pp_tally *tally, const double *weights) {
@@ -91,7 +91,7 @@ static void multiply_chunk(void *job, int64_t task, int worker) {
     double multiplier = self->input[chunk->request - tally->requests], *weights = self->output;
     const uint32_t *rows = tally->rows + chunk->first;
     const double *gathered = tally->weights + chunk->first;
-    for (int64_t i = 0; i < chunk->rows; i++) weights[rows[i]] = gathered[i] * multiplier;
+    for (int64_t i = 0; i < chunk->rows.rows; i++) weights[rows[i]] = gathered[i] * multiplier;
 }
 
 void pp_tally_multiply(pp_tally *tally, const double *multipliers, double *weights_out) {

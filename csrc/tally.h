@@ -6,14 +6,7 @@
 
 typedef struct {
     pp_rows rows;
-    pp_destination destination;
-    int64_t first; /* set by gathering: where its rows are listed */
-    double weight; /* set by gathering */
-} pp_request;
-
-typedef struct {
-    const pp_word *words;
-    int64_t word_count, first, rows;
+    int64_t first;
     pp_request *request;
     double weight;
 } pp_chunk;
@@ -24,7 +17,7 @@ typedef struct {
     pp_team *team;
     bool counts;          /* random tests need no histograms */
     pp_request *requests; /* at most two a class, and no row in two of them */
-    int64_t request_count, batch;
+    int64_t request_count, requested_rows, batch;
     pp_chunk *chunks;
     int64_t chunk_count, listed;
     uint32_t *rows;
@@ -34,12 +27,18 @@ typedef struct {
 void pp_tally_init(pp_tally *tally, const pp_dataset *data, bool counts, pp_team *team,
                    pp_arena *arena);
 
-static inline void pp_tally_clear(pp_tally *tally) { tally->request_count = 0, tally->batch++; }
+static inline void pp_tally_clear(pp_tally *tally) {
+    tally->request_count = tally->requested_rows = 0;
+    tally->batch++;
+}
 
-static inline pp_request *pp_tally_add(pp_tally *tally, pp_rows rows, pp_destination destination) {
+/* The request has no destination yet. */
+static inline pp_request *pp_tally_add(pp_tally *tally, const pp_rows *rows) {
     assert(tally->request_count < 2 * (int64_t)tally->data->classes);
     pp_request *request = &tally->requests[tally->request_count++];
-    *request = (pp_request){.rows = rows, .destination = destination};
+    request->rows = *rows;
+    request->destination.counted = request->destination.updated = NULL;
+    tally->requested_rows += rows->rows;
     return request;
 }
 

@@ -2,11 +2,11 @@
 #ifndef PP_TREE_H
 #define PP_TREE_H
 
-#include "search.h"
+#include "children.h"
 
 /* Called with each leaf once it is written, while its rows are still at hand. */
 typedef struct {
-    void (*visit)(void *context, const pp_group *rows, pp_node *leaf_inout);
+    void (*visit)(void *context, const pp_group *rows, const pp_run *heaviest, pp_node *leaf_inout);
     void *context;
 } pp_leaf_visitor;
 
@@ -17,9 +17,7 @@ typedef struct {
     pp_arena *arena;
     pp_tally *tally;
     pp_search search;
-    pp_pool groups, histograms;
-    uint64_t *matches;  /* for each word of the node being divided, the rows that go left */
-    pp_run **recounted; /* for each request, the run that takes its weight, if any */
+    pp_divider divider;
 
     pp_list nodes, shares; /* of the whole forest */
     int64_t first_node, first_share;

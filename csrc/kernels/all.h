@@ -7,6 +7,10 @@
 #include "strips.h"
 #include "voting.h"
 
+/* These build on those above. */
+#include "bounds.h"
+#include "listed.h"
+
 const pp_kernels KERNELS = {
     .read_values = read_values,
     .read_stored = read_stored,
@@ -24,6 +28,11 @@ const pp_kernels KERNELS = {
     .count_panel = count_panel,
     .scan_layers = scan_layers,
     .pair_panel = pair_panel,
+    .count_listed = count_listed,
+    .scan_ends = scan_ends,
+    .bound_brackets = bound_brackets,
+    .open_brackets = open_brackets,
+    .list_reaching = list_reaching,
     .bound_strip = bound_strip,
     .weigh_strip = weigh_strip,
     .scan_cells = scan_cells,

@@ -4,11 +4,15 @@
 #include <immintrin.h>
 
 #define WIDTH 4
-#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define TARGET __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
 #define KERNELS pp_avx2_kernels
 #include "vectors.h"
 
 INLINE vector larger(vector a, vector b) { return _mm256_max_pd(a, b); }
+
+INLINE vector smaller(vector a, vector b) { return _mm256_min_pd(a, b); }
+
+INLINE unsigned lanes_of(vector_mask mask) { return (unsigned)_mm256_movemask_pd((vector)mask); }
 
 INLINE vector add_if_at_most(vector sum, vector addend, vector a, vector b) {
     return sum + _mm256_and_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ), addend);
@@ -18,14 +22,15 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
     return sum + _mm256_and_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ), addend);
 }
 
-#define BIT(byte, i) -((byte) >> (i) & 1)
+#define BIT(byte, i) ((byte) >> (i) & 1)
 #define LOW_HALF(byte) {BIT(byte, 0), BIT(byte, 1), BIT(byte, 2), BIT(byte, 3)}
 #define HIGH_HALF(byte) LOW_HALF((byte) >> WIDTH)
 
-/* Looking a byte's masks up is twice as fast as spreading its bits. */
+/* Looking a byte's masks up is twice as fast as spreading its bits. A product with 0 or 1 is exact,
+ * so fusing it changes nothing. */
 INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
-    static const vector_mask low[] = {EACH_BYTE(LOW_HALF)}, high[] = {EACH_BYTE(HIGH_HALF)};
-    return sum + (vector)((first_bit ? high : low)[bits] & (vector_mask)addend);
+    static const vector low[] = {EACH_BYTE(LOW_HALF)}, high[] = {EACH_BYTE(HIGH_HALF)};
+    return _mm256_fmadd_pd((first_bit ? high : low)[bits], addend, sum);
 }
 
 INLINE uint32_t within(const uint8_t *codes, __m256i low, __m256i span) {

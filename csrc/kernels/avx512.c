@@ -10,6 +10,10 @@
 
 INLINE vector larger(vector a, vector b) { return _mm512_max_pd(a, b); }
 
+INLINE vector smaller(vector a, vector b) { return _mm512_min_pd(a, b); }
+
+INLINE unsigned lanes_of(vector_mask mask) { return _mm512_movepi64_mask((__m512i)mask); }
+
 INLINE vector add_if_at_most(vector sum, vector addend, vector a, vector b) {
     return _mm512_mask_add_pd(sum, _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ), sum, addend);
 }

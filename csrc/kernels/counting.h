@@ -6,39 +6,60 @@ typedef struct {
     vector parts[PARTS];
 } slot;
 
+/* An assignment would be compiled to narrower moves. */
+INLINE void copy_slot(slot *to, const slot *from) {
+    UNROLLED
+    for (int part = 0; part < PARTS; part++) to->parts[part] = from->parts[part];
+}
+
 INLINE void clear_slots(slot *slots, int count) {
     for (int i = 0; i < count; i++) {
-        slots[i] = (slot){0};
-        __asm__(""); /* a call to memset costs more than these few stores */
+        vector zero = {0};
+        __asm__("" : "+r"(i)); /* a call to memset costs more than these few stores */
+        UNROLLED
+        for (int part = 0; part < PARTS; part++) slots[i].parts[part] = zero;
     }
 }
 
-/* The loop that training spends most of its time in: one addition per lane and row. */
+INLINE void add_cell(slot *slots, size_t code, int lane, double weight) {
+    char *cells = (char *)slots + code * sizeof(slot);
+    __asm__("" : "+r"(cells)); /* so that the lane becomes part of the instruction */
+    ((double *)cells)[lane] += weight;
+}
+
+INLINE void add_row(uint64_t codes, double weight, int lanes, slot *slots) {
+    UNROLLED
+    for (int lane = 0; lane < lanes; lane++)
+        add_cell(slots, codes >> 8 * lane & 0xff, lane, weight);
+}
+
+/* The loop that training spends most of its time in: one addition per lane and row. Codes are read
+ * two rows ahead, so that each addition's address is known when the processor reaches it. */
 INLINE void add_rows(const uint64_t *packed, const uint32_t *rows, const double *weights,
                      int64_t count, int lanes, slot *slots) {
-    double *restrict table = (double *)slots;
-    for (int64_t i = 0; i < count; i++) {
-        __builtin_prefetch(packed + rows[PP_MIN(i + PREFETCH_ROWS, count - 1)]);
-        const uint8_t *codes = (const uint8_t *)(packed + rows[i]);
-        double weight = weights[i];
-        UNROLLED
-        for (int lane = 0; lane < lanes; lane++)
-            table[(size_t)codes[lane] * PP_LANES + (size_t)lane] += weight;
-    }
+    int64_t i = 0;
+    if (count > PREFETCH_ROWS)
+        for (uint64_t codes = packed[rows[0]], next = packed[rows[1]]; i + PREFETCH_ROWS < count;
+             i++) {
+            __builtin_prefetch(packed + rows[i + PREFETCH_ROWS]);
+            uint64_t after_next = packed[rows[i + 2]];
+            add_row(codes, weights[i], lanes, slots);
+            codes = next, next = after_next;
+        }
+    for (; i < count; i++) add_row(packed[rows[i]], weights[i], lanes, slots);
 }
 
 /* For so few rows that clearing and folding a table of packed codes would cost more. */
 INLINE void add_rows_unpacked(const pp_panel *panel, const uint32_t *rows, const double *weights,
                               int64_t count, int lanes, slot *bins) {
-    for (int64_t i = 0; i < count; i++) {
-        const uint8_t *codes = (const uint8_t *)(panel->rows + rows[i]);
-        double weight = weights[i], *restrict cells = (double *)bins;
-        for (int layer = 0; layer < panel->layer_count; layer++) {
-            const uint8_t *digits = panel->layers[layer].digits;
+    for (int layer = 0; layer < panel->layer_count; bins += panel->layers[layer++].height) {
+        const uint8_t *digits = panel->layers[layer].digits;
+        for (int64_t i = 0; i < count; i++) {
+            const uint8_t *codes = (const uint8_t *)(panel->rows + rows[i]);
+            double weight = weights[i];
             UNROLLED
             for (int lane = 0; lane < lanes; lane++)
-                cells[(size_t)digits[codes[lane]] * PP_LANES + (size_t)lane] += weight;
-            cells += panel->layers[layer].height * PP_LANES;
+                add_cell(bins, digits[codes[lane]], lane, weight);
         }
     }
 }
@@ -48,24 +69,31 @@ INLINE void add_slot(slot *sum, const slot *addend) {
     for (int part = 0; part < PARTS; part++) sum->parts[part] += addend->parts[part];
 }
 
+/* Adds `count` slots, `step` apart, to the sum. Two chains of additions run side by side. */
+INLINE void add_slots(slot *sum_inout, const slot *first, int count, int step) {
+    slot even, odd = {0};
+    copy_slot(&even, sum_inout);
+    for (; count > 1; count -= 2, first += 2 * step)
+        add_slot(&even, first), add_slot(&odd, first + step);
+    if (count) add_slot(&even, first);
+    add_slot(&even, &odd);
+    copy_slot(sum_inout, &even);
+}
+
 /* Adds each layer's margin of the table to its bins, summing out the leading digit in turn. */
 INLINE void fold(const pp_panel *panel, slot *table, slot *bins) {
     for (int layer = 0, rest = panel->codes; layer < panel->layer_count; layer++) {
         int height = panel->layers[layer].height;
         rest /= height;
-        for (int digit = 0; digit < height; digit++) {
-            slot sum = *bins;
-            for (int i = 0; i < rest; i++) {
-                add_slot(&sum, &table[digit * rest + i]);
-                if (digit > 0) add_slot(&table[i], &table[digit * rest + i]);
-            }
-            *bins++ = sum;
-        }
+        for (int digit = 0; digit < height; digit++)
+            add_slots(bins++, table + digit * rest, rest, 1);
+        for (int i = 0; rest > 1 && i < rest; i++)
+            add_slots(table + i, table + rest + i, height - 1, rest);
     }
 }
 
 INLINE void deliver(pp_destination to, int64_t index, const slot *value) {
-    if (to.counted) ((slot *)to.counted)[index] = *value;
+    if (to.counted) copy_slot((slot *)to.counted + index, value);
     if (!to.updated) return;
     UNROLLED
     for (int part = 0; part < PARTS; part++)

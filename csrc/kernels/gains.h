@@ -11,10 +11,11 @@
 
 /* `count` vectors of gains. Class c's cells start at cells[c][offset]. */
 INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
-                          const double *row_counts, int64_t offset, int count, vector *gains) {
-    vector left[PP_TILE], spread[PP_TILE];
+                          const double *row_counts, int64_t offset, int count, vector *gains,
+                          const pp_ends *ends) {
+    vector left[PP_TILE], spread[PP_TILE], lean[PP_TILE]; /* the sum of p[c] (L[c] - p[c] L) */
     UNROLLED
-    for (int i = 0; i < count; i++) left[i] = splat(LEAST_LEFT), spread[i] = splat(0);
+    for (int i = 0; i < count; i++) left[i] = splat(LEAST_LEFT), spread[i] = lean[i] = splat(0);
     if (node->classes == 2) { /* the two deviations are opposite */
         const vector *first = (const vector *)(cells[0] + offset);
         const vector *second = (const vector *)(cells[1] + offset);
@@ -24,6 +25,7 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
             left[i] += own + second[i] * node->factors[1];
             vector deviation = own - left[i] * node->shares[0];
             spread[i] = (deviation + deviation) * deviation;
+            lean[i] = deviation * (node->shares[0] - node->shares[1]);
         }
     } else {
         for (int32_t c = 0; c < node->classes; c++) {
@@ -37,6 +39,7 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
             for (int i = 0; i < count; i++) {
                 vector deviation = own[i] * node->factors[c] - left[i] * node->shares[c];
                 spread[i] += deviation * deviation;
+                lean[i] += deviation * node->shares[c];
             }
         }
     }
@@ -44,6 +47,11 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
     for (int i = 0; i < count; i++) {
         vector balance = (vector)((vector_mask)(left[i] * (1 - left[i])) & INT64_MAX);
         gains[i] = spread[i] / larger(balance, splat(LEAST_BALANCE));
+        if (!ends) continue;
+        vector impurity = left[i] * node->impurity - 2 * lean[i] - gains[i] * (1 - left[i]);
+        ((vector *)(ends->left + offset))[i] = left[i];
+        ((vector *)(ends->left_impurity + offset))[i] = impurity;
+        ((vector *)(ends->right_impurity + offset))[i] = node->impurity - gains[i] - impurity;
     }
     if (node->least_side > 0) {
         UNROLLED
@@ -102,13 +110,47 @@ KERNEL double first_reaching(const double *gains, const double *ranks, int64_t s
     return -largest_lane(first);
 }
 
-KERNEL void scan_cells(const pp_mixture *shared_node, int64_t cell, int64_t end, double *gains) {
-    const pp_mixture node = *shared_node;
+KERNEL int64_t list_reaching(const double *gains, int64_t slots, double cutoff, int32_t *cells) {
+    int64_t count = 0;
+    for (int64_t cell = 0; cell < slots * PP_LANES; cell += PP_LANES) {
+        unsigned reaching = 0;
+        UNROLLED
+        for (int i = 0; i < PP_LANES; i += WIDTH)
+            reaching |= lanes_of(*(const vector *)(gains + cell + i) >= cutoff) << i;
+        for (; __builtin_expect(reaching, 0); reaching &= reaching - 1)
+            cells[count++] = (int32_t)cell + __builtin_ctz(reaching);
+    }
+    return count;
+}
+
+INLINE void scan_tile(const pp_mixture *node, int64_t cell, int count, double *gains,
+                      const pp_ends *ends, vector *best_inout) {
+    vector tile[PP_TILE];
+    compute_gains(node, node->histograms, node->row_counts, cell, count, tile, ends);
+    UNROLLED
+    for (int i = 0; i < count; i++) {
+        ((vector *)(gains + cell))[i] = tile[i];
+        *best_inout = larger(*best_inout, tile[i]);
+    }
+}
+
+INLINE double scan(const pp_mixture node, int64_t cell, int64_t end, double *gains,
+                   const pp_ends *ends) {
+    vector best = splat(-1);
     for (; cell + PP_TILE * WIDTH <= end; cell += PP_TILE * WIDTH)
-        compute_gains(&node, node.histograms, node.row_counts, cell, PP_TILE,
-                      (vector *)(gains + cell));
-    for (; cell < end; cell += WIDTH)
-        compute_gains(&node, node.histograms, node.row_counts, cell, 1, (vector *)(gains + cell));
+        scan_tile(&node, cell, PP_TILE, gains, ends, &best);
+    for (; cell < end; cell += PP_LANES) scan_tile(&node, cell, PARTS, gains, ends, &best);
+    return largest_lane(best);
+}
+
+KERNEL double scan_cells(const pp_mixture *node, int64_t first, int64_t end, double *gains) {
+    return scan(*node, first, end, gains, NULL);
+}
+
+KERNEL double scan_ends(const pp_mixture *node, int64_t first, int64_t end, double *gains,
+                        const pp_ends *shared_ends) {
+    const pp_ends ends = *shared_ends;
+    return scan(*node, first, end, gains, &ends);
 }
 
 KERNEL void scan_layers(const pp_mixture *node, const pp_layer *layers, int64_t count,
@@ -144,12 +186,12 @@ INLINE void pair_side(const pp_mixture *node, const pp_small_node *small, bool c
     for (int c = 0; c < node->classes; c++) cells[c] = (const double *)left[c];
     for (int first = 0; first < small->slots * PARTS; first += PP_TILE) {
         for (int c = 0; c < node->classes; c++)
-            pair_rows(categorical, codes, small->weights, small->class_starts[c],
+            pair_rows(categorical, codes, small->weights, c ? small->class_ends[c - 1] : 0,
                       small->class_ends[c], tests + first, left[c]);
         if (small->ones)
             pair_rows(categorical, codes, small->ones, 0, small->count, tests + first, left_rows);
         compute_gains(node, cells, small->ones ? (const double *)left_rows : NULL, 0, PP_TILE,
-                      gains + first);
+                      gains + first, NULL);
     }
 }
 

@@ -34,10 +34,17 @@ typedef struct {
     uint8_t low, high;
 } pp_code_range;
 
+/* A word must follow the last, which is read and ignored. */
 typedef struct {
     pp_word *words;
     int64_t word_count, rows;
 } pp_rows;
+
+/* How far a partition had come at the end of one class. */
+typedef struct {
+    uint32_t left_words, right_words;
+    int64_t left_rows;
+} pp_mark;
 
 /* The most that `gather` takes, since it lists their rows on the stack. */
 #define PP_GATHER_WORDS 128
@@ -55,12 +62,20 @@ typedef struct {
     double factor;
 } pp_destination;
 
+typedef struct {
+    pp_rows rows;
+    pp_destination destination;
+    int64_t first; /* set by gathering: where its rows are listed */
+    double weight; /* set by gathering */
+} pp_request;
+
 /* The classes in a node, whose weight is scaled to 1. */
 typedef struct {
     int32_t classes;
     const double **histograms;
     double *factors; /* from a histogram's units to the node's */
     double *shares;
+    double impurity;
     const double *row_counts; /* a histogram of rows, or NULL if any side will do */
     double fewest_rows, most_rows;
     double least_side; /* of the weight; there is no such rule unless it is positive */
@@ -74,11 +89,40 @@ typedef struct {
  * are its rows' own codes: a layer has `slots` slots a side, and slot i tests the code of row i. */
 typedef struct {
     int32_t count, slots;
-    int32_t class_starts[PP_MOST_PAIRED], class_ends[PP_MOST_PAIRED];
+    int32_t class_ends[PP_MOST_PAIRED];
     uint32_t rows[PP_MOST_PAIRED];
     double weights[PP_MOST_PAIRED];
     const double *ones; /* to count rows with, or NULL if any side will do */
 } pp_small_node;
+
+/* ---- Brackets ---- */
+
+/* The most codes in one. */
+#define PP_BRACKET 16
+/* The most cells that `bound_brackets` takes, since it lists them on the stack. */
+#define PP_MOST_BOUNDED 2048
+
+/* For each test, the weight that it sends left, and each side's weight times its Gini index. */
+typedef struct {
+    double *left, *left_impurity, *right_impurity;
+} pp_ends;
+
+typedef struct {
+    double bound; /* on the gains inside */
+    int32_t cell;
+} pp_bounded;
+
+/* Up to PP_LANES brackets side by side, in which slot i tests a bracket's i-th code. */
+typedef struct {
+    int count;
+    int32_t cells[PP_LANES]; /* in the node's sums */
+    pp_code_range codes[PP_LANES];
+    const double *weights;
+    pp_word *found;    /* room for each lane's words, and one more */
+    double **tables;   /* what each test sends left, of each class present and then of the rows */
+    double **table_of; /* the same, by label */
+    double *gains, *peaks;
+} pp_opened;
 
 /* ---- Random tests ---- */
 
@@ -207,17 +251,17 @@ typedef struct {
 
     /* The rows of each word that pass. */
     void (*match)(pp_code_range test, const pp_word *words, int64_t count, uint64_t *matches_out);
-    /* Each side needs room for one word more than it gets. */
-    void (*partition)(const pp_rows *rows, const uint64_t *matches, pp_rows *left_inout,
-                      pp_rows *right_inout);
+    /* Each side needs room for one word more than it gets. `matches` may be NULL. */
+    void (*partition)(const pp_rows *rows, const pp_code_range *test, const uint64_t *matches,
+                      pp_word *left_out, pp_word *right_out, pp_mark *marks_by_label_out);
     /* The lowest code from `low` up among the rows, or PP_CODES. */
     int (*lowest_code)(const uint8_t *column, const pp_rows *rows, int low);
     int64_t (*count_rows)(const pp_word *words, int64_t word_count);
     /* Lists the words' rows, with room needed for PP_WORD more, and returns their count. */
     int64_t (*list)(const pp_word *words, int64_t word_count, uint32_t *rows_out);
     /* Lists up to PP_GATHER_WORDS words' rows and weights, and returns their total weight. */
-    double (*gather)(const pp_word *words, int64_t word_count, const double *weights,
-                     uint32_t *rows_out, double *weights_out);
+    double (*gather)(const pp_rows *rows, const double *weights, uint32_t *rows_out,
+                     double *weights_out);
 
     void (*count_panel)(const pp_panel *panel, const uint32_t *rows, const double *weights,
                         int64_t count, const pp_destination *destination, pp_team *team);
@@ -228,13 +272,31 @@ typedef struct {
     void (*pair_panel)(const pp_mixture *node, const pp_small_node *small, const pp_panel *panel,
                        double *gains_out, double *peaks_out);
 
+    /* Weighs the requests, and writes these slots of their destinations, which can only subtract.
+     */
+    void (*count_listed)(const uint8_t *passes, int64_t stride, int64_t first_slot,
+                         int64_t end_slot, const double *weights, pp_request *requests_inout,
+                         int64_t request_count);
+    double (*scan_ends)(const pp_mixture *node, int64_t first, int64_t end, double *gains_out,
+                        const pp_ends *ends_out);
+    /* Lists the brackets that follow these cells and could reach the bar, and returns how many. It
+     * reads one cell past the end of the sums. */
+    int64_t (*bound_brackets)(const pp_mixture *node, int64_t first, int64_t end,
+                              const pp_ends *ends, const double *gaps, double bar,
+                              pp_bounded *brackets_out);
+    /* Returns how many rows they hold. */
+    int64_t (*open_brackets)(const pp_mixture *node, const pp_rows *rows,
+                             const pp_opened *opened_out);
+    /* Lists the cells whose value reaches the bar, and returns how many there are. */
+    int64_t (*list_reaching)(const double *values, int64_t slots, double bar, int32_t *cells_out);
+
     void (*bound_strip)(pp_strip strip, const uint32_t *rows, int64_t count,
                         pp_strip_bounds *bounds_out);
     /* The weight that each of the strip's tests sends left. `weights` is by row. */
     void (*weigh_strip)(pp_strip strip, const pp_strip_tests *tests, const uint32_t *rows,
                         const double *weights, int64_t count, double *sums_out);
-    /* The gains of whole slots of cells, from `first` to before `end`. */
-    void (*scan_cells)(const pp_mixture *node, int64_t first, int64_t end, double *gains_out);
+    /* The gains of whole slots of cells, from `first` to before `end`. Returns the best. */
+    double (*scan_cells)(const pp_mixture *node, int64_t first, int64_t end, double *gains_out);
 
     /* The largest of `slots` slots of gains, or -1. */
     double (*highest)(const double *gains, int64_t slots);

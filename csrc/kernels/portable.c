@@ -8,6 +8,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes are read as wor
 
 INLINE vector larger(vector a, vector b) { return choose(a > b, a, b); }
 
+INLINE vector smaller(vector a, vector b) { return choose(a < b, a, b); }
+
+INLINE unsigned lanes_of(vector_mask mask) { return (unsigned)((mask[0] & 1) | (mask[1] & 2)); }
+
 INLINE vector add_if_at_most(vector sum, vector addend, vector a, vector b) {
     return sum + (vector)((a <= b) & (vector_mask)addend);
 }
@@ -16,9 +20,13 @@ INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b) {
     return sum + (vector)((a == b) & (vector_mask)addend);
 }
 
+#define BIT(byte, i) -((byte) >> (i) & 1)
+#define PAIR(byte, i) {BIT(byte, i), BIT(byte, i + 1)}
+#define BITS(byte) {PAIR(byte, 0), PAIR(byte, 2), PAIR(byte, 4), PAIR(byte, 6)}
+
 INLINE vector add_if_set(vector sum, vector addend, uint8_t bits, int first_bit) {
-    static const vector_mask masks[] = {{0, 0}, {-1, 0}, {0, -1}, {-1, -1}};
-    return sum + (vector)(masks[bits >> first_bit & 3] & (vector_mask)addend);
+    static const vector_mask masks[][PARTS] = {EACH_BYTE(BITS)};
+    return sum + (vector)(masks[bits][first_bit / WIDTH] & (vector_mask)addend);
 }
 
 typedef uint8_t sixteen __attribute__((vector_size(16), may_alias, aligned(1)));

@@ -1,32 +1,61 @@
 /* Dividing and listing sets of rows. */
 
 enum { PREFETCH_WORDS = 24 };
+/* From this many rows a word, listing them a byte at a time beats walking them. */
+enum { DENSE_WORD = 5 };
+
+/* A walk over the rows of some words, which reads one word past their end. It has no branch to
+ * mispredict as each word ends. */
+typedef struct {
+    const pp_word *word;
+    uint64_t bits; /* that are still to come */
+} walk;
+
+INLINE int64_t take_row(walk *at) {
+    int64_t row = (int64_t)at->word->index * PP_WORD + __builtin_ctzll(at->bits);
+    uint64_t rest = at->bits & (at->bits - 1), next_bits = at->word[1].bits;
+    const pp_word *next = at->word + 1;
+    __asm__("" : "+r"(next_bits), "+r"(next)); /* or the compiler would branch after all */
+    at->word = rest ? at->word : next;
+    at->bits = rest ? rest : next_bits;
+    return row;
+}
+
+INLINE uint64_t passing_rows(pp_code_range test, const pp_word *word) {
+    return word->bits &
+           codes_between(test.column + (size_t)word->index * PP_WORD, test.low, test.high);
+}
 
 KERNEL void match(pp_code_range test, const pp_word *words, int64_t count, uint64_t *passing) {
     for (int64_t i = 0; i < count; i++) {
         __builtin_prefetch(test.column +
                            (size_t)words[PP_MIN(i + PREFETCH_WORDS, count - 1)].index * PP_WORD);
-        const uint8_t *codes = test.column + (size_t)words[i].index * PP_WORD;
-        passing[i] = words[i].bits & codes_between(codes, test.low, test.high);
+        passing[i] = passing_rows(test, &words[i]);
     }
 }
 
-KERNEL void partition(const pp_rows *rows, const uint64_t *matches, pp_rows *left, pp_rows *right) {
-    pp_word *left_end = left->words, *right_end = right->words;
+INLINE void write_word(pp_word *restrict to, const pp_word *like, uint64_t bits) {
+    to->bits = bits;
+    to->index = like->index;
+    to->label = like->label;
+}
+
+KERNEL void partition(const pp_rows *rows, const pp_code_range *shared_test,
+                      const uint64_t *matches, pp_word *left, pp_word *right, pp_mark *marks) {
+    const pp_code_range test = *shared_test;
+    size_t left_words = 0, right_words = 0;
     int64_t left_rows = 0;
     for (const pp_word *word = rows->words, *end = word + rows->word_count; word < end; word++) {
-        pp_word whole = *word;
-        uint64_t passing = *matches++;
-        *left_end = (pp_word){passing, whole.index};
-        *right_end = (pp_word){whole.bits ^ passing, whole.index};
-        left_end += passing != 0;
-        right_end += passing != whole.bits;
+        uint64_t passing = matches ? *matches++ : passing_rows(test, word),
+                 failing = word->bits ^ passing;
+        int32_t label = word->label;
+        write_word(&left[left_words], word, passing);
+        write_word(&right[right_words], word, failing);
+        left_words += passing != 0;
+        right_words += failing != 0;
         left_rows += __builtin_popcountll(passing);
+        marks[label] = (pp_mark){(uint32_t)left_words, (uint32_t)right_words, left_rows};
     }
-    left->word_count = left_end - left->words;
-    right->word_count = right_end - right->words;
-    left->rows = left_rows;
-    right->rows = rows->rows - left_rows;
 }
 
 KERNEL int lowest_code(const uint8_t *column, const pp_rows *rows, int low) {
@@ -86,16 +115,23 @@ KERNEL int64_t list(const pp_word *words, int64_t word_count, uint32_t *rows_out
     return count;
 }
 
-KERNEL double gather(const pp_word *words, int64_t word_count, const double *weights,
-                     uint32_t *rows_out, double *weights_out) {
-    uint32_t rows[(PP_GATHER_WORDS + 1) * PP_WORD];
-    int64_t count = list(words, word_count, rows);
-    memcpy(rows_out, rows, (size_t)count * sizeof *rows);
+KERNEL double gather(const pp_rows *rows, const double *weights, uint32_t *rows_out,
+                     double *weights_out) {
+    int64_t count = rows->rows;
     double even = 0, odd = 0;
-    for (int64_t i = 0; i + 1 < count; i += 2) {
-        even += weights_out[i] = weights[rows[i]];
-        odd += weights_out[i + 1] = weights[rows[i + 1]];
+    if (count < DENSE_WORD * rows->word_count) {
+        walk at = {rows->words, rows->words->bits};
+        for (int64_t i = 0; i < count; i++)
+            even += weights_out[i] = weights[rows_out[i] = (uint32_t)take_row(&at)];
+        return even;
     }
-    if (count % 2) even += weights_out[count - 1] = weights[rows[count - 1]];
+    uint32_t listed[(PP_GATHER_WORDS + 1) * PP_WORD];
+    list(rows->words, rows->word_count, listed);
+    memcpy(rows_out, listed, (size_t)count * sizeof *listed);
+    for (int64_t i = 0; i + 1 < count; i += 2) {
+        even += weights_out[i] = weights[listed[i]];
+        odd += weights_out[i + 1] = weights[listed[i + 1]];
+    }
+    if (count % 2) even += weights_out[count - 1] = weights[listed[count - 1]];
     return even + odd;
 }

@@ -29,6 +29,9 @@ INLINE vector choose(vector_mask mask, vector yes, vector no) {
 }
 
 INLINE vector larger(vector a, vector b);
+INLINE vector smaller(vector a, vector b);
+/* A bit for each lane that is set. */
+INLINE unsigned lanes_of(vector_mask mask);
 /* sum + addend in the lanes where a <= b, or a == b, or whose bit is set, from the first. */
 INLINE vector add_if_at_most(vector sum, vector addend, vector a, vector b);
 INLINE vector add_if_equal(vector sum, vector addend, vector a, vector b);
