@@ -1,5 +1,5 @@
-/* Encoding, second stage: turning each feature's values into codes. There are three ways, from the
- * quickest to the most general, and all give the same codes. */
+/* Encoding, second stage: turning each feature's values into codes. There are three ways, and all
+ * give the same codes: by bytes for small whole numbers, by buckets, and by sorting. */
 #ifndef PP_CODING_H
 #define PP_CODING_H
 
@@ -70,14 +70,14 @@ static inline int64_t pp_missing_code(const pp_feature *feature) {
     return feature->kind == PP_CATEGORY ? feature->codes - 1 : 0;
 }
 
-/* One thread's scratch space. Each way allocates its part on first use. */
+/* One thread's scratch space. Its parts are allocated on first use. */
 typedef struct {
     pp_arena *arena;
     pp_keyed *items; /* twice the rows of X: the second half is spare */
     struct pp_bucket_space *buckets;
 } pp_coding_space;
 
-/* Makes the feature narrow, or returns false and leaves it as it was. */
+/* Makes the feature narrow, with its column in X's order, or returns false if it cannot be. */
 bool pp_code_by_buckets(const pp_coder *coder, int64_t feature, pp_coding_space *space);
 /* Makes the feature wide. */
 void pp_code_by_sorting(const pp_coder *coder, int64_t feature, pp_coding_space *space);

@@ -2,7 +2,8 @@
  *
  * Rows are regrouped by class, and each class starts a new word, so that a word of a row set has
  * one class. A feature's values become codes. With few of them (PP_CODES at most) it is narrow
- * and is searched by histogram; otherwise it is wide, and keeps its rows in sorted order.
+ * and is searched by histogram. With more, or where that form would take far more memory than its
+ * values do, it is wide, and keeps its rows in sorted order. docs/architecture.md has a picture.
  *
  * A layer is PP_LANES narrow features of one kind and similar size. A panel packs one or more
  * layers into one byte per lane and row, so that one addition counts several features.

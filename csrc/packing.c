@@ -77,31 +77,25 @@ static void form_panels(pp_dataset *data, const pp_layer *formed, int64_t count,
     }
 }
 
+typedef void row_mover(const pp_dataset *, const pp_panel *, int64_t first_row, int64_t count);
+
 typedef struct {
     const pp_dataset *data;
-    const pp_kernels *kernels;
+    row_mover *move;
     int64_t rows, tasks_per_panel;
 } packer;
 
-static void pack_rows(void *job, int64_t task, int worker) {
+static void move_rows(void *job, int64_t task, int worker) {
     (void)worker;
     const packer *self = job;
     int64_t first = task % self->tasks_per_panel * TASK_ROWS;
-    self->kernels->pack(self->data, &self->data->panels[task / self->tasks_per_panel], first,
-                        PP_MIN(TASK_ROWS, self->rows - first));
+    self->move(self->data, &self->data->panels[task / self->tasks_per_panel], first,
+               PP_MIN(TASK_ROWS, self->rows - first));
 }
 
-static void unpack_rows(void *job, int64_t task, int worker) {
-    (void)worker;
-    const packer *self = job;
-    int64_t first = task % self->tasks_per_panel * TASK_ROWS;
-    self->kernels->unpack(self->data, &self->data->panels[task / self->tasks_per_panel], first,
-                          PP_MIN(TASK_ROWS, self->rows - first));
-}
-
-static void for_all_panels(const pp_dataset *data, pp_team *team, pp_task *task, int64_t rows) {
-    packer job = {data, pp_kernels_of(team->control), rows, pp_pieces(rows, TASK_ROWS)};
-    pp_team_run(team, task, &job, data->panel_count * job.tasks_per_panel,
+static void for_all_panels(const pp_dataset *data, pp_team *team, row_mover *move, int64_t rows) {
+    packer job = {data, move, rows, pp_pieces(rows, TASK_ROWS)};
+    pp_team_run(team, move_rows, &job, data->panel_count * job.tasks_per_panel,
                 2 * (data->layer_count + data->panel_count) * rows, PP_MAX_THREADS);
 }
 
@@ -131,6 +125,7 @@ void pp_pack_panels(pp_dataset *data, pp_team *team) {
     for (int64_t i = 0; i < data->panel_count; i++)
         clear_padding(data, data->panels[i].rows = rows + i * capacity);
     /* Rows are regrouped while packed, when one move serves many features. */
-    for_all_panels(data, team, pack_rows, data->source.rows);
-    if (!team->interrupted) for_all_panels(data, team, unpack_rows, capacity);
+    const pp_kernels *kernels = pp_kernels_of(team->control);
+    for_all_panels(data, team, kernels->pack, data->source.rows);
+    if (!team->interrupted) for_all_panels(data, team, kernels->unpack, capacity);
 }
