@@ -103,7 +103,7 @@ static pp_status samme_round(pp_booster *self) {
     pp_status status = grow_next(self, pp_record_mistakes(reweighter));
     if (status != PP_OK) return status;
 
-    double error = pp_measure_error(reweighter), classes = reweighter->root.run_count;
+    double error = pp_measure_error(reweighter), classes = reweighter->root.class_count;
     if (self->team.interrupted) return PP_INTERRUPTED;
     bool at_chance = error >= 1 - 1 / classes - PP_TIE;
     /* A random tree ends nothing: under the same weights, the next one will differ. */
@@ -132,7 +132,7 @@ static pp_status samme_round(pp_booster *self) {
 static pp_status logistic_round(pp_booster *self) {
     pp_group *root = &self->reweighter.root;
     if (self->trees.count == 0) pp_logistic_start(&self->logistic, root);
-    for (int32_t i = 0; i < root->run_count; i++) root->runs[i].stale = true;
+    for (int32_t i = 0; i < root->class_count; i++) root->parts[i].stale = true;
     pp_status status = grow_next(self, pp_take_steps(&self->logistic));
     if (status != PP_OK) return status;
     return keep_tree(self, self->settings.learning_rate, self->logistic.error) ? PP_OK

@@ -63,8 +63,8 @@ static bool is_tried(const pp_brackets *self, int64_t cell) {
 
 static void open_contenders(pp_brackets *self) {
     pp_opened *opened = &self->opened;
-    for (int32_t i = 0; i < self->group->run_count; i++)
-        opened->table_of[self->group->runs[i].label] = opened->tables[i];
+    for (int32_t i = 0; i < self->group->class_count; i++)
+        opened->table_of[self->group->parts[i].label] = opened->tables[i];
     int64_t brackets = self->opened_rows = opened->count = 0;
     for (int64_t task = 0; task < task_count(self->list); task++) {
         const pp_bounded *next = self->contenders + task * TASK_CELLS;

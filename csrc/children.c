@@ -2,20 +2,20 @@
 
 enum { TASK_WORDS = 512 };
 
-/* Past this turnover, relative to a node's weight, rounding error could near PP_TIE, and the class
- * is summed again from its rows. */
-static const double MOST_TURNOVER = 8192;
+/* Past this sum of magnitudes, relative to a node's weight, rounding error could near PP_TIE, and
+ * the class is summed again from its rows. */
+static const double MOST_MAGNITUDES = 8192;
 
 /* ---- Rows ---- */
 
 static pp_group *new_child(pp_divider *self, const pp_group *parent, uint64_t side) {
     pp_group *child = pp_pool_take(&self->groups);
     if (!child) return NULL;
-    pp_run *runs = (pp_run *)(child + 1);
-    pp_order *orders = (pp_order *)(runs + self->data->classes);
+    pp_class_part *parts = (pp_class_part *)(child + 1);
+    pp_order *orders = (pp_order *)(parts + self->data->classes);
     child->rows.words = (pp_word *)(orders + self->data->wide_count);
     child->orders = (pp_orders){.items = orders};
-    child->runs = runs;
+    child->parts = parts;
     child->depth = parent->depth + 1;
     child->key = pp_draw(parent->key, side);
     return child;
@@ -23,8 +23,8 @@ static pp_group *new_child(pp_divider *self, const pp_group *parent, uint64_t si
 
 void pp_release(pp_divider *self, pp_group *group) {
     if (group->depth == 0) return;
-    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++)
-        if (run->histogram && !run->borrowed) pp_pool_return(&self->histograms, run->histogram);
+    for (const pp_class_part *part = group->parts; part < group->parts + group->class_count; part++)
+        if (part->histogram && !part->borrowed) pp_pool_return(&self->histograms, part->histogram);
     pp_pool_return(&self->groups, group);
 }
 
@@ -42,8 +42,8 @@ static bool all_rows_alike(const pp_dataset *data, const pp_rows *rows) {
 
 static bool is_impure(const pp_group *group, const pp_weighting *weighting) {
     double purity = 0, per_weight = 1 / group->weight;
-    for (int32_t i = 0; i < group->run_count; i++) {
-        double share = pp_run_weight(&group->runs[i], weighting) * per_weight;
+    for (int32_t i = 0; i < group->class_count; i++) {
+        double share = pp_scaled_weight(&group->parts[i], weighting) * per_weight;
         purity += share * share;
     }
     return 1 - purity > PP_TIE;
@@ -52,7 +52,7 @@ static bool is_impure(const pp_group *group, const pp_weighting *weighting) {
 /* The heaviest class's share is at least the purity. */
 static bool may_split(const pp_divider *self, const pp_group *group) {
     const pp_settings *settings = self->settings;
-    return group->depth < settings->max_depth && group->run_count > 1 &&
+    return group->depth < settings->max_depth && group->class_count > 1 &&
            group->rows.rows >= settings->min_samples_split &&
            group->rows.rows / 2 >= settings->min_samples_leaf &&
            (group->heaviest < (1 - 2 * PP_TIE) * group->weight ||
@@ -63,13 +63,14 @@ static bool may_split(const pp_divider *self, const pp_group *group) {
 /* Makes a new child's weights trustworthy, and decides how it will be searched. */
 static void settle(pp_divider *self, pp_group *child, const pp_group *parent) {
     const pp_weighting *weighting = self->weighting;
-    for (pp_weigh_classes(child, weighting); child->turnover > MOST_TURNOVER * child->weight;
+    for (pp_weigh_classes(child, weighting); child->magnitudes > MOST_MAGNITUDES * child->weight;
          pp_weigh_classes(child, weighting))
-        for (pp_run *run = child->runs; run < child->runs + child->run_count; run++) {
-            if (run->turnover * weighting->scales[run->label] <= MOST_TURNOVER * child->weight)
+        for (pp_class_part *part = child->parts; part < child->parts + child->class_count; part++) {
+            if (part->magnitudes * weighting->scales[part->label] <=
+                MOST_MAGNITUDES * child->weight)
                 continue;
-            pp_set_summed_weight(run, pp_weigh(&run->rows, weighting->weights));
-            run->stale = true;
+            pp_set_summed_weight(part, pp_weigh(&part->rows, weighting->weights));
+            part->stale = true;
         }
     child->open = may_split(self, child);
     if (child->open) child->method = pp_choose_method(self->search, child, parent, self->arena);
@@ -91,12 +92,12 @@ static void match_words(void *job, int64_t task, int worker) {
 }
 
 /* Field by field: a compiler builds a compound literal on the stack, and stalls in copying it. */
-static void set_part(pp_run *part, const pp_run *whole, pp_rows rows, double weight) {
+static void set_part(pp_class_part *part, const pp_class_part *whole, pp_rows rows, double weight) {
     part->rows.words = rows.words;
     part->rows.word_count = rows.word_count;
     part->rows.rows = rows.rows;
     part->weight = fabs(weight);
-    part->turnover = whole->turnover;
+    part->magnitudes = whole->magnitudes;
     part->histogram = NULL;
     part->label = whole->label;
     part->borrowed = part->stale = false;
@@ -116,27 +117,27 @@ static void divide_rows(pp_divider *self, const pp_group *parent, const pp_split
     }
     self->tally->kernels->partition(&parent->rows, &split->range, shared ? self->matches : NULL,
                                     left->rows.words, right->rows.words, self->marks);
-    pp_run *next_left = left->runs, *next_right = right->runs;
+    pp_class_part *next_left = left->parts, *next_right = right->parts;
     pp_mark start = {0};
-    for (int32_t i = 0; i < parent->run_count; i++) {
-        const pp_run *run = &parent->runs[i];
-        pp_mark end = self->marks[run->label];
+    for (int32_t i = 0; i < parent->class_count; i++) {
+        const pp_class_part *part = &parent->parts[i];
+        pp_mark end = self->marks[part->label];
         pp_rows passing = {left->rows.words + start.left_words, end.left_words - start.left_words,
                            end.left_rows - start.left_rows};
         pp_rows failing = {right->rows.words + start.right_words,
-                           end.right_words - start.right_words, run->rows.rows - passing.rows};
+                           end.right_words - start.right_words, part->rows.rows - passing.rows};
         double weight = split->sums                    ? split->sums[i][split->cell]
                         : passing.rows <= failing.rows ? pp_weigh(&passing, weights)
-                                                       : run->weight - pp_weigh(&failing, weights);
+                                                       : part->weight - pp_weigh(&failing, weights);
         /* An empty part is overwritten by the next. */
-        set_part(next_left, run, passing, weight);
-        set_part(next_right, run, failing, run->weight - weight);
+        set_part(next_left, part, passing, weight);
+        set_part(next_right, part, failing, part->weight - weight);
         next_left += passing.rows > 0;
         next_right += failing.rows > 0;
         start = end;
     }
-    left->run_count = (int32_t)(next_left - left->runs);
-    right->run_count = (int32_t)(next_right - right->runs);
+    left->class_count = (int32_t)(next_left - left->parts);
+    right->class_count = (int32_t)(next_right - right->parts);
     left->rows.word_count = start.left_words;
     right->rows.word_count = start.right_words;
     left->rows.rows = start.left_rows;
@@ -149,11 +150,11 @@ static void divide_rows(pp_divider *self, const pp_group *parent, const pp_split
 
 /* ---- Histograms ---- */
 
-/* Asks for the run's own histogram if `wanted`. */
-static inline pp_destination *request_count(pp_divider *self, pp_run *run, bool wanted) {
-    self->recounted[self->tally->request_count] = wanted ? run : NULL;
-    pp_destination *to = &pp_tally_add(self->tally, &run->rows)->destination;
-    if (wanted) to->counted = run->histogram = pp_pool_take(&self->histograms);
+/* Asks for the part's own histogram if `wanted`. */
+static inline pp_destination *request_count(pp_divider *self, pp_class_part *part, bool wanted) {
+    self->recounted[self->tally->request_count] = wanted ? part : NULL;
+    pp_destination *to = &pp_tally_add(self->tally, &part->rows)->destination;
+    if (wanted) to->counted = part->histogram = pp_pool_take(&self->histograms);
     return to;
 }
 
@@ -165,8 +166,8 @@ static double *shorten(pp_divider *self, const double *histogram) {
 }
 
 /* Of each class, only the side with fewer rows is counted; the other is what remains. */
-static void inherit(pp_divider *self, pp_run *whole, bool shortens, pp_run *fewer,
-                    bool fewer_wanted, pp_run *more, bool more_wanted) {
+static void inherit(pp_divider *self, pp_class_part *whole, bool shortens, pp_class_part *fewer,
+                    bool fewer_wanted, pp_class_part *more, bool more_wanted) {
     if (!more_wanted || more->stale) {
         if (more_wanted) request_count(self, more, true);
         if (fewer_wanted) request_count(self, fewer, true);
@@ -182,7 +183,7 @@ static void inherit(pp_divider *self, pp_run *whole, bool shortens, pp_run *fewe
         return;
     }
     if (borrowed) more->histogram = pp_pool_take(&self->histograms);
-    more->turnover += whole->weight;
+    more->magnitudes += whole->weight;
     pp_destination *to = request_count(self, fewer, fewer_wanted);
     to->updated = more->histogram, to->base = base, to->factor = -1;
 }
@@ -198,9 +199,10 @@ static void pass_histograms(pp_divider *self, pp_group *parent, pp_group *childr
 
     pp_tally *tally = self->tally;
     pp_tally_clear(tally);
-    pp_run *next[2] = {children[0]->runs, children[1]->runs};
+    pp_class_part *next[2] = {children[0]->parts, children[1]->parts};
     const pp_mark *start = &(pp_mark){0};
-    for (pp_run *whole = parent->runs; whole < parent->runs + parent->run_count; whole++) {
+    for (pp_class_part *whole = parent->parts; whole < parent->parts + parent->class_count;
+         whole++) {
         const pp_mark *end = &self->marks[whole->label];
         int64_t left_rows = end->left_rows - start->left_rows, rows = whole->rows.rows;
         bool more = 2 * left_rows < rows, parted = (left_rows > 0) & (left_rows < rows);
@@ -213,17 +215,17 @@ static void pass_histograms(pp_divider *self, pp_group *parent, pp_group *childr
     if (self->arena->failed) return;
     pp_count_for(self->search, method, self->weighting->weights);
     for (int64_t i = 0; i < tally->request_count; i++) {
-        pp_run *run = self->recounted[i];
-        if (run) pp_set_summed_weight(run, tally->requests[i].weight);
+        pp_class_part *part = self->recounted[i];
+        if (part) pp_set_summed_weight(part, tally->requests[i].weight);
     }
     for (int side = 0; side < 2; side++) {
         if (!wanted[side] || children[side]->method == method) continue;
-        for (pp_run *run = children[side]->runs, *end = run + children[side]->run_count; run < end;
-             run++) {
-            double *histogram = run->histogram;
-            run->histogram = shorten(self, histogram);
-            if (!run->borrowed) pp_pool_return(&self->histograms, histogram);
-            run->borrowed = false;
+        for (pp_class_part *part = children[side]->parts, *end = part + children[side]->class_count;
+             part < end; part++) {
+            double *histogram = part->histogram;
+            part->histogram = shorten(self, histogram);
+            if (!part->borrowed) pp_pool_return(&self->histograms, histogram);
+            part->borrowed = false;
         }
     }
 }
@@ -242,8 +244,8 @@ void pp_divide(pp_divider *self, pp_group *parent, const pp_split *split, pp_gro
 }
 
 void pp_settle_root(const pp_divider *self, pp_group *root) {
-    for (int32_t i = 0; i < root->run_count; i++)
-        assert(root->runs[i].borrowed && !root->runs[i].stale);
+    for (int32_t i = 0; i < root->class_count; i++)
+        assert(root->parts[i].borrowed && !root->parts[i].stale);
     pp_weigh_classes(root, self->weighting);
     root->open = may_split(self, root);
     root->method = self->settings->random_tests ? PP_BY_DRAWS : PP_BY_HISTOGRAMS;
@@ -251,7 +253,7 @@ void pp_settle_root(const pp_divider *self, pp_group *root) {
 
 void pp_divider_init(pp_divider *self, pp_search *search, pp_arena *arena) {
     const pp_dataset *data = search->data;
-    size_t group_size = sizeof(pp_group) + (size_t)data->classes * sizeof(pp_run) +
+    size_t group_size = sizeof(pp_group) + (size_t)data->classes * sizeof(pp_class_part) +
                         (size_t)data->wide_count * sizeof(pp_order) +
                         (size_t)(data->word_count + 1) * sizeof(pp_word);
     *self = (pp_divider){
@@ -265,6 +267,6 @@ void pp_divider_init(pp_divider *self, pp_search *search, pp_arena *arena) {
         .histograms = {arena, (size_t)pp_histogram_cells(data) * sizeof(double), NULL},
         .matches = PP_NEW(arena, data->word_count, uint64_t),
         .marks = PP_NEW(arena, data->classes, pp_mark),
-        .recounted = PP_NEW(arena, 2 * data->classes, pp_run *),
+        .recounted = PP_NEW(arena, 2 * data->classes, pp_class_part *),
     };
 }

@@ -9,8 +9,8 @@
  * layers into one byte per lane and row, so that one addition counts several features.
  *
  * A histogram belongs to one class and has a cell for each test: the weight that the test sends
- * left. It is a column of slots, each PP_LANES cells wide, and every layer owns a run of slots.
- * Being linear in the weights, histograms can be subtracted and updated. */
+ * left. It is a column of slots, each PP_LANES cells wide, and every layer owns some adjacent
+ * slots. Being linear in the weights, histograms can be subtracted and updated. */
 #ifndef PP_DATASET_H
 #define PP_DATASET_H
 
@@ -66,11 +66,12 @@ typedef struct {
     int32_t width;  /* lanes in use */
     int32_t features[PP_LANES];
     int64_t first_slot;
-    int64_t first_side; /* as first_slot would be if every height were 1 */
-    uint8_t *digits;    /* this layer's code within each byte of its panel */
+    int64_t first_route; /* as first_slot would be if every height were 1 */
+    uint8_t *digits;     /* this layer's code within each byte of its panel */
 } pp_layer;
 
-static inline int pp_sides(pp_kind kind) { return kind == PP_NUMBER_OR_MISSING ? 2 : 1; }
+/* NaN may go right or left, so its feature has every threshold twice. */
+static inline int pp_nan_routes(pp_kind kind) { return kind == PP_NUMBER_OR_MISSING ? 2 : 1; }
 
 typedef struct {
     const pp_layer *layers; /* the first is the most significant digit */
@@ -96,7 +97,7 @@ struct pp_dataset {
     pp_layer *layers;
     pp_panel *panels;
     int64_t wide_count, layer_count, panel_count;
-    int64_t slots, sides;          /* of all layers */
+    int64_t slots, routes;         /* of all layers */
     uint8_t *_Atomic side_by_side; /* the narrow codes row by row, once a random tree needs them */
 };
 

@@ -45,9 +45,9 @@ static void weigh_strip(void *job, int64_t strip, int worker) {
     (void)worker;
     const pp_dealer *self = job;
     const uint32_t *rows = self->rows;
-    for (int32_t i = 0; i < self->group->run_count; rows += self->group->runs[i++].rows.rows) {
+    for (int32_t i = 0; i < self->group->class_count; rows += self->group->parts[i++].rows.rows) {
         self->kernels->weigh_strip(strip_of(self, strip), &self->strip_tests[strip], rows,
-                                   self->weights, self->group->runs[i].rows.rows,
+                                   self->weights, self->group->parts[i].rows.rows,
                                    self->sums + i * self->cells + strip * PP_STRIP);
     }
 }
@@ -79,9 +79,9 @@ static bool passes(const pp_drawn *test, uint32_t code) {
 }
 
 static void weigh_alone(pp_dealer *self, const pp_drawn *test) {
-    for (int64_t i = 0, row = 0; i < self->group->run_count; i++) {
+    for (int64_t i = 0, row = 0; i < self->group->class_count; i++) {
         double total = 0;
-        for (int64_t end = row + self->group->runs[i].rows.rows; row < end;) {
+        for (int64_t end = row + self->group->parts[i].rows.rows; row < end;) {
             double sum = 0;
             for (int64_t pause = PP_MIN(row + PP_STRETCH, end); row < pause; row++)
                 sum += self->weights[self->rows[row]] * passes(test, self->codes[row]);

@@ -15,12 +15,12 @@ typedef struct {
     double weight;
     /* The sum of all the magnitudes that `weight` and `histogram` were derived from. Their rounding
      * error is about this times the machine's epsilon, however small they have become. */
-    double turnover;
+    double magnitudes;
     double *histogram;
     int32_t label;
     bool borrowed; /* the histogram is the root's, which outlives the tree */
     bool stale;    /* the histogram must be counted afresh */
-} pp_run;
+} pp_class_part;
 
 /* Those of a node's rows that a wide feature lists. */
 typedef struct {
@@ -41,15 +41,15 @@ typedef enum { PP_BY_HISTOGRAMS, PP_BY_SHORTLIST, PP_BY_PAIRS, PP_BY_DRAWS } pp_
 
 typedef struct {
     pp_rows rows;
-    pp_run *runs; /* one for each class present, by label */
-    int32_t run_count;
+    pp_class_part *parts; /* one for each class present, by label */
+    int32_t class_count;
     int32_t depth;
-    int64_t node;              /* its position in the forest */
-    uint64_t key;              /* of its random draws */
-    pp_orders orders;          /* but the root's are the orderer's */
-    double weight;             /* with the scales applied */
-    double heaviest, turnover; /* the same, and the largest of any class */
-    bool open;                 /* it may still be split */
+    int64_t node;                /* its position in the forest */
+    uint64_t key;                /* of its random draws */
+    pp_orders orders;            /* but the root's are the orderer's */
+    double weight;               /* with the scales applied */
+    double heaviest, magnitudes; /* the same, and the largest of any class */
+    bool open;                   /* it may still be split */
     pp_method method;
 } pp_group;
 
@@ -58,28 +58,29 @@ static inline int64_t pp_histogram_cells(const pp_dataset *data) {
     return (data->slots + data->layer_count + 1) * PP_LANES;
 }
 
-/* For a run just summed from its rows. Equal weights can round the same way at every addition, so
+/* For a part just summed from its rows. Equal weights can round the same way at every addition, so
  * the error of a long sum is many times that of a short one. */
-static inline void pp_set_summed_weight(pp_run *run, double weight) {
-    run->weight = weight;
-    run->turnover = weight * (double)(1 + PP_MIN(run->rows.rows, PP_STRETCH) / 1024);
+static inline void pp_set_summed_weight(pp_class_part *part, double weight) {
+    part->weight = weight;
+    part->magnitudes = weight * (double)(1 + PP_MIN(part->rows.rows, PP_STRETCH) / 1024);
 }
 
-static inline double pp_run_weight(const pp_run *run, const pp_weighting *weighting) {
-    return run->weight * weighting->scales[run->label];
+static inline double pp_scaled_weight(const pp_class_part *part, const pp_weighting *weighting) {
+    return part->weight * weighting->scales[part->label];
 }
 
 static inline void pp_weigh_classes(pp_group *group, const pp_weighting *weighting) {
-    double weight = 0, heaviest = 0, turnover = 0;
-    for (const pp_run *run = group->runs, *end = run + group->run_count; run < end; run++) {
-        double scale = weighting->scales[run->label], own = run->weight * scale;
+    double weight = 0, heaviest = 0, magnitudes = 0;
+    for (const pp_class_part *part = group->parts, *end = part + group->class_count; part < end;
+         part++) {
+        double scale = weighting->scales[part->label], own = part->weight * scale;
         weight += own;
         heaviest = PP_MAX(heaviest, own);
-        turnover = PP_MAX(turnover, run->turnover * scale);
+        magnitudes = PP_MAX(magnitudes, part->magnitudes * scale);
     }
     group->weight = weight;
     group->heaviest = heaviest;
-    group->turnover = turnover;
+    group->magnitudes = magnitudes;
 }
 
 /* The test chosen for a node. */

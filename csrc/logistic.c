@@ -21,9 +21,10 @@ INLINE void sum_leaf(const pp_logistic *self, const pp_group *group, int32_t cla
                      const double *given, double *restrict slopes, double *restrict curvatures) {
     for (int32_t c = 0; c < classes; c++) slopes[c] = 0, curvatures[c] = self->mean_weight;
     const uint32_t *next = self->rows;
-    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
+    for (const pp_class_part *part = group->parts; part < group->parts + group->class_count;
+         part++) {
         double own = 0;
-        for (const uint32_t *end = next + run->rows.rows; next < end; next++) {
+        for (const uint32_t *end = next + part->rows.rows; next < end; next++) {
             int64_t row = *next;
             const double *p = self->probabilities + row * classes;
             double weight = given_weight(given, row);
@@ -33,7 +34,7 @@ INLINE void sum_leaf(const pp_logistic *self, const pp_group *group, int32_t cla
                 curvatures[c] += weight * p[c] * (1 - p[c]);
             }
         }
-        for (int32_t c = 0; c < classes; c++) slopes[c] += c == run->label ? own : 0;
+        for (int32_t c = 0; c < classes; c++) slopes[c] += c == part->label ? own : 0;
     }
 }
 
@@ -41,12 +42,12 @@ INLINE void update_rows(const pp_logistic *self, const pp_group *group, int32_t 
                         const double *given, int32_t label, double growth) {
     double *restrict weights = self->weighting->weights, *restrict all = self->probabilities;
     const uint32_t *next = self->rows;
-    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++)
-        for (const uint32_t *end = next + run->rows.rows; next < end; next++) {
+    for (const pp_class_part *part = group->parts; part < group->parts + group->class_count; part++)
+        for (const uint32_t *end = next + part->rows.rows; next < end; next++) {
             int64_t row = *next;
             double *p = all + row * classes, voted = p[label];
             double shrink = 1 / (1 + voted * (growth - 1));
-            double own = p[run->label] * (run->label == label ? growth : 1) * shrink;
+            double own = p[part->label] * (part->label == label ? growth : 1) * shrink;
             for (int32_t c = 0; c < classes; c++) p[c] = p[c] * shrink + LEAST_PROBABILITY;
             p[label] = voted * growth * shrink;
             weights[row] = (fabs(1 - own) + LEAST_DOUBT) * given_weight(given, row);
@@ -57,12 +58,13 @@ INLINE void step(pp_logistic *self, const pp_group *group, int32_t classes, cons
                  double *slopes, pp_node *leaf) {
     double *curvatures = slopes + classes, most = -INFINITY, size = 0, own_weight = 0;
     sum_leaf(self, group, classes, given, slopes, curvatures);
-    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
-        double newton = slopes[run->label] / curvatures[run->label];
-        double promise = newton * fabs(slopes[run->label]);
+    for (const pp_class_part *part = group->parts; part < group->parts + group->class_count;
+         part++) {
+        double newton = slopes[part->label] / curvatures[part->label];
+        double promise = newton * fabs(slopes[part->label]);
         if (promise <= most) continue;
-        most = promise, size = newton, own_weight = pp_run_weight(run, self->weighting);
-        leaf->label = run->label;
+        most = promise, size = newton, own_weight = pp_scaled_weight(part, self->weighting);
+        leaf->label = part->label;
     }
     leaf->value = PP_MIN(PP_MAX(size, 0), MOST_STEP);
     self->error += leaf->weight * (1 - own_weight / group->weight);
@@ -70,7 +72,7 @@ INLINE void step(pp_logistic *self, const pp_group *group, int32_t classes, cons
                 pp_exp(self->learning_rate * leaf->value));
 }
 
-static void visit_leaf(void *context, const pp_group *group, const pp_run *heaviest,
+static void visit_leaf(void *context, const pp_group *group, const pp_class_part *heaviest,
                        pp_node *leaf) {
     (void)heaviest;
     pp_logistic *self = context;
@@ -95,14 +97,14 @@ void pp_logistic_start(pp_logistic *self, const pp_group *root) {
     size_t size = (size_t)data->classes * sizeof *shares;
     self->mean_weight = total / (double)root->rows.rows;
     memset(shares, 0, size);
-    for (const pp_run *run = root->runs; run < root->runs + root->run_count; run++) {
-        shares[run->label] = weigh(data, &run->rows) / total;
-        self->weighting->scales[run->label] = 1 / total;
+    for (const pp_class_part *part = root->parts; part < root->parts + root->class_count; part++) {
+        shares[part->label] = weigh(data, &part->rows) / total;
+        self->weighting->scales[part->label] = 1 / total;
     }
     for (int64_t row = 0; row < pp_row_capacity(data); row++)
         memcpy(self->probabilities + row * data->classes, shares, size);
     list_rows(self, root);
-    update_rows(self, root, data->classes, data->weights, root->runs->label, 1);
+    update_rows(self, root, data->classes, data->weights, root->parts->label, 1);
 }
 
 void pp_logistic_init(pp_logistic *self, const pp_tally *tally, pp_weighting *weighting,

@@ -31,7 +31,7 @@ void pp_planner_init(pp_planner *planner, const pp_dataset *data, int64_t max_de
 
 int64_t pp_pairing_work(const pp_dataset *data, const pp_group *group) {
     int64_t slots = pp_round_up(group->rows.rows, PP_TILE);
-    return data->sides * slots * (2 * group->rows.rows + 8 * group->run_count + 30) + 100;
+    return data->routes * slots * (2 * group->rows.rows + 8 * group->run_count + 30) + 100;
 }
 
 int64_t pp_scanning_work(int64_t slots, const pp_group *group) {

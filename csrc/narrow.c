@@ -57,8 +57,8 @@ static void search_by_pairs(pp_search *search) {
     const pp_rows *rows = &search->group->rows;
     pp_small_node *small = &search->small;
     assert(rows->rows <= PP_MOST_PAIRED);
-    for (int32_t i = 0, row = 0; i < search->group->run_count; i++)
-        small->class_ends[i] = row += (int32_t)search->group->runs[i].rows.rows;
+    for (int32_t i = 0, row = 0; i < search->group->class_count; i++)
+        small->class_ends[i] = row += (int32_t)search->group->parts[i].rows.rows;
     small->count = (int32_t)rows->rows;
     small->slots = (int32_t)pp_round_up(rows->rows, PP_TILE);
     search->kernels->gather(rows, search->weighting->weights, small->rows, small->weights);
@@ -103,7 +103,7 @@ double pp_best_narrow_gain(pp_search *search) {
 
 /* ---- The first test that reaches it ---- */
 
-/* A narrow feature's gains: cells[side][slot * PP_LANES]. */
+/* A narrow feature's gains: cells[route][slot * PP_LANES]. */
 typedef struct {
     const double *cells[2];
     int64_t slots;
@@ -113,9 +113,10 @@ static feature_gains gains_of(const pp_search *search, const pp_feature *feature
     const pp_layer *layer = &search->data->layers[feature->place / PP_LANES];
     bool paired = search->group->method == PP_BY_PAIRS;
     int64_t slots = paired ? search->small.slots : layer->height;
-    int64_t first = paired ? layer->first_side * slots : layer->first_slot;
+    int64_t first = paired ? layer->first_route * slots : layer->first_slot;
     const double *cells = search->gains + first * PP_LANES + feature->place % PP_LANES;
-    return (feature_gains){{cells, cells + (pp_sides(layer->kind) - 1) * slots * PP_LANES}, slots};
+    return (feature_gains){{cells, cells + (pp_nan_routes(layer->kind) - 1) * slots * PP_LANES},
+                           slots};
 }
 
 /* The slot of the lowest code, from *code up, whose gain reaches the cutoff; or -1. */

@@ -31,9 +31,9 @@ static void add_layer(pp_dataset *data, pp_panel *panel, const pp_layer *formed)
     pp_layer *layer = &data->layers[data->layer_count];
     *layer = *formed;
     layer->first_slot = data->slots;
-    layer->first_side = data->sides;
-    data->slots += layer->height * pp_sides(layer->kind);
-    data->sides += pp_sides(layer->kind);
+    layer->first_route = data->routes;
+    data->slots += layer->height * pp_nan_routes(layer->kind);
+    data->routes += pp_nan_routes(layer->kind);
     for (int lane = 0; lane < layer->width; lane++)
         data->features[layer->features[lane]].place = data->layer_count * PP_LANES + lane;
     assert(layer->width <= PP_LANES && panel->codes * layer->height <= PP_CODES);

@@ -6,7 +6,7 @@ enum { TASK_ROWS = 1 << 16 };
 
 static const double MOST_SCALE = 1e100;
 /* Far below a node's limit, which leaves the nodes room to subtract. */
-static const double MOST_ROOT_TURNOVER = 256;
+static const double MOST_ROOT_MAGNITUDES = 256;
 
 /* ---- The first round ---- */
 
@@ -23,16 +23,16 @@ static void select_rows(const pp_dataset *data, const uint8_t *included, pp_word
     }
 }
 
-static void form_runs(pp_reweighter *self, pp_arena *arena) {
+static void form_parts(pp_reweighter *self, pp_arena *arena) {
     const pp_dataset *data = self->tally->data;
     pp_group *root = &self->root;
-    pp_run *run = NULL;
+    pp_class_part *part = NULL;
     for (int64_t index = 0; index < data->word_count; index++) {
         pp_word word = root->rows.words[index], *kept = root->rows.words + root->rows.word_count;
         if (!word.bits) continue;
-        if (!run || run->label != word.label) {
-            run = &root->runs[root->run_count++];
-            *run = (pp_run){
+        if (!part || part->label != word.label) {
+            part = &root->parts[root->class_count++];
+            *part = (pp_class_part){
                 .rows.words = kept,
                 .label = word.label,
                 .borrowed = true,
@@ -40,36 +40,36 @@ static void form_runs(pp_reweighter *self, pp_arena *arena) {
             };
         }
         *kept = word;
-        run->rows.word_count++;
+        part->rows.word_count++;
         root->rows.word_count++;
     }
     /* In one piece, which a system that overcommits memory still refuses if it is too large. */
     int64_t cells = self->tally->counts * data->slots * PP_LANES;
-    double *histograms = PP_NEW(arena, root->run_count * cells, double);
-    for (run = root->runs; histograms && run < root->runs + root->run_count; run++) {
-        run->histogram = histograms + (run - root->runs) * cells;
-        run->rows.rows = self->tally->kernels->count_rows(run->rows.words, run->rows.word_count);
-        root->rows.rows += run->rows.rows;
+    double *histograms = PP_NEW(arena, root->class_count * cells, double);
+    for (part = root->parts; histograms && part < root->parts + root->class_count; part++) {
+        part->histogram = histograms + (part - root->parts) * cells;
+        part->rows.rows = self->tally->kernels->count_rows(part->rows.words, part->rows.word_count);
+        root->rows.rows += part->rows.rows;
     }
 }
 
 /* Applies the scale and the two factors to every row of a class, and enforces the floor. */
 static void rewrite_class(pp_reweighter *self, int32_t index, const uint64_t *right,
                           double right_factor, double wrong_factor) {
-    pp_run *run = &self->root.runs[index];
+    pp_class_part *part = &self->root.parts[index];
     double *weights = self->weighting.weights, lightest = 1;
-    double scale = self->weighting.scales[run->label], factors[] = {right_factor, wrong_factor};
-    for (int64_t i = 0; i < run->rows.word_count; i++)
-        for (pp_word word = run->rows.words[i]; word.bits; word.bits &= word.bits - 1) {
+    double scale = self->weighting.scales[part->label], factors[] = {right_factor, wrong_factor};
+    for (int64_t i = 0; i < part->rows.word_count; i++)
+        for (pp_word word = part->rows.words[i]; word.bits; word.bits &= word.bits - 1) {
             int64_t row = pp_first_row(word);
             bool is_wrong = right && !(right[word.index] >> row % PP_WORD & 1);
             double weight = weights[row] * scale * factors[is_wrong];
             weights[row] = weight = PP_MAX(weight, PP_WEIGHT_FLOOR);
             lightest = PP_MIN(lightest, weight);
         }
-    self->weighting.scales[run->label] = 1;
+    self->weighting.scales[part->label] = 1;
     self->classes[index].lightest = lightest;
-    run->stale = true;
+    part->stale = true;
 }
 
 static void copy_weights(void *job, int64_t task, int worker) {
@@ -94,8 +94,8 @@ void pp_set_first_weights(pp_reweighter *self) {
         for (int64_t row = 0; row < capacity; row++)
             lightest = weights[row] > 0 ? PP_MIN(lightest, weights[row]) : lightest;
     }
-    for (int32_t i = 0; i < root->run_count; i++) {
-        self->weighting.scales[root->runs[i].label] = 1 / total;
+    for (int32_t i = 0; i < root->class_count; i++) {
+        self->weighting.scales[root->parts[i].label] = 1 / total;
         self->classes[i].lightest = lightest;
         if (lightest < PP_WEIGHT_FLOOR * PP_MAX(total, 1) || 1 / total > MOST_SCALE)
             rewrite_class(self, i, NULL, 1, 1);
@@ -107,7 +107,7 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
     const pp_dataset *data = tally->data;
     *self = (pp_reweighter){
         .root.rows.words = PP_NEW(arena, data->word_count + 1, pp_word),
-        .root.runs = PP_NEW(arena, data->classes, pp_run),
+        .root.parts = PP_NEW(arena, data->classes, pp_class_part),
         .weighting.weights = PP_NEW(arena, pp_row_capacity(data), double),
         .weighting.scales = PP_NEW(arena, data->classes, double),
         .tally = tally,
@@ -119,28 +119,28 @@ void pp_reweighter_init(pp_reweighter *self, pp_tally *tally, const uint8_t *inc
     };
     if (arena->failed) return;
     select_rows(data, included, self->root.rows.words);
-    form_runs(self, arena);
+    form_parts(self, arena);
 }
 
 /* ---- Every round ---- */
 
 void pp_refresh_root(pp_reweighter *self) {
-    pp_run *runs = self->root.runs, *end = runs + self->root.run_count;
+    pp_class_part *parts = self->root.parts, *end = parts + self->root.class_count;
     pp_tally *tally = self->tally;
     pp_tally_clear(tally);
-    for (pp_run *run = runs; run < end; run++) {
-        run->stale = run->stale || run->turnover > MOST_ROOT_TURNOVER * run->weight;
-        if (run->stale) pp_tally_add(tally, &run->rows)->destination.counted = run->histogram;
+    for (pp_class_part *part = parts; part < end; part++) {
+        part->stale = part->stale || part->magnitudes > MOST_ROOT_MAGNITUDES * part->weight;
+        if (part->stale) pp_tally_add(tally, &part->rows)->destination.counted = part->histogram;
     }
     if (tally->request_count == 0) return;
     pp_tally_gather(tally, self->weighting.weights);
     pp_tally_count(tally);
     const pp_request *request = tally->requests;
-    for (pp_run *run = runs; run < end; run++)
-        if (run->stale) pp_set_summed_weight(run, request++->weight), run->stale = false;
+    for (pp_class_part *part = parts; part < end; part++)
+        if (part->stale) pp_set_summed_weight(part, request++->weight), part->stale = false;
 }
 
-static void record_leaf(void *context, const pp_group *group, const pp_run *heaviest,
+static void record_leaf(void *context, const pp_group *group, const pp_class_part *heaviest,
                         pp_node *leaf) {
     (void)group, (void)leaf;
     pp_reweighter *self = context;
@@ -158,49 +158,50 @@ pp_leaf_visitor pp_record_mistakes(pp_reweighter *self) {
     return (pp_leaf_visitor){record_leaf, self};
 }
 
-/* The run's wrong rows, or its right ones, written to `words`. */
-static pp_rows pick(const pp_reweighter *self, const pp_run *run, bool wrong, pp_word *words) {
-    int64_t right_rows = self->right_rows[run->label], count = 0;
+/* The part's wrong rows, or its right ones, written to `words`. */
+static pp_rows pick(const pp_reweighter *self, const pp_class_part *part, bool wrong,
+                    pp_word *words) {
+    int64_t right_rows = self->right_rows[part->label], count = 0;
     uint64_t flip = wrong ? UINT64_MAX : 0;
-    for (int64_t i = 0; i < run->rows.word_count; i++) {
-        pp_word word = run->rows.words[i];
+    for (int64_t i = 0; i < part->rows.word_count; i++) {
+        pp_word word = part->rows.words[i];
         word.bits &= self->right[word.index] ^ flip;
         words[count] = word;
         count += word.bits != 0;
     }
-    return (pp_rows){words, count, wrong ? run->rows.rows - right_rows : right_rows};
+    return (pp_rows){words, count, wrong ? part->rows.rows - right_rows : right_rows};
 }
 
-static pp_word *room_of(const pp_reweighter *self, const pp_run *run) {
-    return self->fewer_words + (run->rows.words - self->root.rows.words);
+static pp_word *room_of(const pp_reweighter *self, const pp_class_part *part) {
+    return self->fewer_words + (part->rows.words - self->root.rows.words);
 }
 
 double pp_measure_error(pp_reweighter *self) {
     const pp_group *root = &self->root;
     pp_tally_clear(self->tally);
-    for (int32_t i = 0; i < root->run_count; i++) {
-        const pp_run *run = &root->runs[i];
+    for (int32_t i = 0; i < root->class_count; i++) {
+        const pp_class_part *part = &root->parts[i];
         pp_class_state *state = &self->classes[i];
-        int64_t wrong_rows = run->rows.rows - self->right_rows[run->label];
-        state->mostly_wrong = 2 * wrong_rows > run->rows.rows;
+        int64_t wrong_rows = part->rows.rows - self->right_rows[part->label];
+        state->mostly_wrong = 2 * wrong_rows > part->rows.rows;
         state->fewer = NULL;
-        if (wrong_rows == 0 || wrong_rows == run->rows.rows) continue;
-        pp_rows fewer = pick(self, run, !state->mostly_wrong, room_of(self, run));
+        if (wrong_rows == 0 || wrong_rows == part->rows.rows) continue;
+        pp_rows fewer = pick(self, part, !state->mostly_wrong, room_of(self, part));
         state->fewer = pp_tally_add(self->tally, &fewer);
     }
     pp_tally_gather(self->tally, self->weighting.weights);
 
     self->measured_at = self->tally->batch;
     self->wrong_weight = self->right_weight = 0;
-    for (int32_t i = 0; i < root->run_count; i++) {
-        const pp_run *run = &root->runs[i];
+    for (int32_t i = 0; i < root->class_count; i++) {
+        const pp_class_part *part = &root->parts[i];
         const pp_class_state *state = &self->classes[i];
-        double fewer = state->fewer ? state->fewer->weight : 0, more = run->weight - fewer;
-        if (more < run->weight / 64) { /* the subtraction has cancelled too many digits */
-            pp_rows rows = pick(self, run, state->mostly_wrong, room_of(self, run));
+        double fewer = state->fewer ? state->fewer->weight : 0, more = part->weight - fewer;
+        if (more < part->weight / 64) { /* the subtraction has cancelled too many digits */
+            pp_rows rows = pick(self, part, state->mostly_wrong, room_of(self, part));
             more = pp_weigh(&rows, self->weighting.weights);
         }
-        double scale = self->weighting.scales[run->label];
+        double scale = self->weighting.scales[part->label];
         self->wrong_weight += (state->mostly_wrong ? more : fewer) * scale;
         self->right_weight += (state->mostly_wrong ? fewer : more) * scale;
     }
@@ -215,10 +216,10 @@ void pp_reweight(pp_reweighter *self, double alpha) {
     double right_factor = half * wrong_factor * half;
 
     pp_tally *tally = self->tally;
-    for (int32_t i = 0; i < self->root.run_count; i++) {
-        pp_run *run = &self->root.runs[i];
+    for (int32_t i = 0; i < self->root.class_count; i++) {
+        pp_class_part *part = &self->root.parts[i];
         pp_class_state *state = &self->classes[i];
-        double *scale = &self->weighting.scales[run->label];
+        double *scale = &self->weighting.scales[part->label];
         double new_scale = *scale * (state->mostly_wrong ? wrong_factor : right_factor);
         double multiplier = !state->fewer         ? 1
                             : state->mostly_wrong ? half * half
@@ -234,15 +235,15 @@ void pp_reweight(pp_reweighter *self, double alpha) {
         *scale = new_scale;
         state->lightest = lightest;
         if (!state->fewer) continue;
-        run->turnover += run->weight;
-        run->weight += (multiplier - 1) * state->fewer->weight;
-        run->turnover += PP_MAX(multiplier - 1, 0) * state->fewer->weight;
+        part->magnitudes += part->weight;
+        part->weight += (multiplier - 1) * state->fewer->weight;
+        part->magnitudes += PP_MAX(multiplier - 1, 0) * state->fewer->weight;
         state->fewer->destination = (pp_destination){
-            .updated = run->histogram, .base = run->histogram, .factor = multiplier - 1};
+            .updated = part->histogram, .base = part->histogram, .factor = multiplier - 1};
     }
     pp_tally_multiply(tally, self->multipliers, self->weighting.weights);
     pp_tally_count(tally);
-    for (int32_t i = 0; i < self->root.run_count; i++)
+    for (int32_t i = 0; i < self->root.class_count; i++)
         if (self->classes[i].rewrite)
             rewrite_class(self, i, self->right, right_factor, wrong_factor);
 }

@@ -19,7 +19,7 @@ typedef struct {
     pp_group root;
     pp_weighting weighting;
     pp_tally *tally;
-    pp_class_state *classes; /* one for each run of the root */
+    pp_class_state *classes; /* one for each part of the root */
     pp_word *fewer_words;
     double *multipliers;
 

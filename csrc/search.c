@@ -16,7 +16,7 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
     search->weighting = weighting;
     search->settings = settings;
     search->tally = tally;
-    int64_t paired_slots = data->sides * PP_MIN(pp_round_up(data->rows, PP_TILE), PP_MOST_PAIRED);
+    int64_t paired_slots = data->routes * PP_MIN(pp_round_up(data->rows, PP_TILE), PP_MOST_PAIRED);
     int64_t cells = PP_MAX(data->slots, paired_slots) * PP_LANES;
     if (pp_is_randomised(data, settings)) {
         pp_dealer_init(&search->dealer, tally, &search->wide.orderer, weighting->weights, settings,
@@ -48,20 +48,20 @@ static void describe_classes(pp_search *search) {
     pp_mixture *mixture = &search->mixture;
     const double *scales = search->weighting->scales;
     double per_weight = 1 / group->weight, purity = 0;
-    for (int32_t i = 0; i < group->run_count; i++) {
-        const pp_run *run = &group->runs[i];
-        double factor = scales[run->label] * per_weight;
-        if (run->weight * factor <= NEGLIGIBLE_SHARE) factor = 0;
-        double share = run->weight * factor;
+    for (int32_t i = 0; i < group->class_count; i++) {
+        const pp_class_part *part = &group->parts[i];
+        double factor = scales[part->label] * per_weight;
+        if (part->weight * factor <= NEGLIGIBLE_SHARE) factor = 0;
+        double share = part->weight * factor;
         mixture->histograms[i] = group->method == PP_BY_DRAWS
                                      ? search->dealer.sums + i * search->dealer.cells
-                                     : run->histogram;
+                                     : part->histogram;
         assert(group->method == PP_BY_PAIRS || mixture->histograms[i]);
         mixture->factors[i] = factor;
         mixture->shares[i] = share;
         purity += share * share;
     }
-    mixture->classes = group->run_count;
+    mixture->classes = group->class_count;
     mixture->impurity = 1 - purity;
     mixture->least_side = search->wide.least_side = search->least_leaf_weight * per_weight - PP_TIE;
     mixture->fewest_rows = (double)search->settings->min_samples_leaf;

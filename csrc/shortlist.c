@@ -10,11 +10,11 @@ bool pp_has_brackets(const pp_feature *feature) {
 
 int64_t pp_listed_tests(const pp_feature *feature) {
     if (!pp_is_narrow(feature)) return 0;
-    if (pp_has_brackets(feature)) return (BRACKETS + 1) * pp_sides(feature->kind);
+    if (pp_has_brackets(feature)) return (BRACKETS + 1) * pp_nan_routes(feature->kind);
     /* The last threshold parts nothing, and the second of two categories repeats the first. */
     bool spares_one =
         feature->kind == PP_NUMBER || (feature->kind == PP_CATEGORY && feature->codes == 2);
-    return feature->codes * pp_sides(feature->kind) - spares_one;
+    return feature->codes * pp_nan_routes(feature->kind) - spares_one;
 }
 
 /* ---- Choosing the tests ---- */
@@ -45,16 +45,16 @@ static int cut_brackets(const pp_dataset *data, const pp_feature *feature, int *
 static void list_feature(pp_shortlist *list, int32_t index) {
     const pp_feature *feature = &list->data->features[index];
     const pp_layer *layer = &list->data->layers[feature->place / PP_LANES];
-    int sides = pp_sides(feature->kind), ends[PP_CODES + 1];
-    int count = (int)pp_listed_tests(feature) / sides;
+    int routes = pp_nan_routes(feature->kind), ends[PP_CODES + 1];
+    int count = (int)pp_listed_tests(feature) / routes;
     if (pp_has_brackets(feature)) count = cut_brackets(list->data, feature, ends);
     else
         for (int code = 0; code < count; code++) ends[code] = code;
-    for (int side = 0; side < sides; side++)
+    for (int route = 0; route < routes; route++)
         for (int i = 0; i < count; i++) {
             int high = ends[i], low = i > 0 ? ends[i - 1] + 1 : high;
-            int64_t slot = layer->first_slot + side * layer->height + high;
-            int from = feature->kind == PP_CATEGORY ? high : sides - 1 - side;
+            int64_t slot = layer->first_slot + route * layer->height + high;
+            int from = feature->kind == PP_CATEGORY ? high : routes - 1 - route;
             if (high > low) list->gaps[list->cells - 1] = high - low, list->has_brackets = true;
             list->tests[list->cells++] =
                 high < from

@@ -25,19 +25,19 @@ static int32_t level_ties(pp_share *shares, int32_t count, double largest) {
 
 static void write_leaf(pp_grower *grower, pp_group *group) {
     int64_t first = grower->shares.count - grower->first_share;
-    pp_share *shares = extend(grower, &grower->shares, group->run_count, sizeof *shares);
+    pp_share *shares = extend(grower, &grower->shares, group->class_count, sizeof *shares);
     if (!shares) return;
     if (group->open) pp_weigh_classes(group, grower->weighting); /* some were counted since */
     double weight = group->weight, largest = group->heaviest / weight;
     int32_t winner = 0, tied = 0;
-    for (int32_t i = 0; i < group->run_count; i++) {
-        const pp_run *run = &group->runs[i];
-        double share = pp_run_weight(run, grower->weighting) / weight;
-        shares[i] = (pp_share){share, run->label};
+    for (int32_t i = 0; i < group->class_count; i++) {
+        const pp_class_part *part = &group->parts[i];
+        double share = pp_scaled_weight(part, grower->weighting) / weight;
+        shares[i] = (pp_share){share, part->label};
         int32_t leads = share >= largest - PP_TIE;
         winner += i * leads, tied += leads;
     }
-    if (tied > 1) winner = level_ties(shares, group->run_count, largest);
+    if (tied > 1) winner = level_ties(shares, group->class_count, largest);
 
     *node_of(grower, group) = (pp_node){
         .value = 1,
@@ -46,11 +46,11 @@ static void write_leaf(pp_grower *grower, pp_group *group) {
         .test = PP_LEAF,
         .feature = -1,
         .first = (int32_t)first,
-        .shares = group->run_count,
-        .label = group->runs[winner].label,
+        .shares = group->class_count,
+        .label = group->parts[winner].label,
         .depth = group->depth,
     };
-    grower->visitor.visit(grower->visitor.context, group, &group->runs[winner],
+    grower->visitor.visit(grower->visitor.context, group, &group->parts[winner],
                           node_of(grower, group));
 }
 

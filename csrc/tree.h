@@ -6,7 +6,8 @@
 
 /* Called with each leaf once it is written, while its rows are still at hand. */
 typedef struct {
-    void (*visit)(void *context, const pp_group *rows, const pp_run *heaviest, pp_node *leaf_inout);
+    void (*visit)(void *context, const pp_group *rows, const pp_class_part *heaviest,
+                  pp_node *leaf_inout);
     void *context;
 } pp_leaf_visitor;
 
@@ -29,7 +30,7 @@ void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
                     const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena);
 void pp_grower_free(pp_grower *grower);
 
-/* The root's runs must have current weights and borrowed histograms, which are left unchanged.
+/* The root's parts must have current weights and borrowed histograms, which are left unchanged.
  * Failures show in the arena and in the team. */
 void pp_grow_tree(pp_grower *grower, pp_group *root, pp_leaf_visitor visitor);
 

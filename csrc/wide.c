@@ -158,7 +158,7 @@ static void sweep(const pp_wide *wide, const pp_order *order, int worker, finder
     double *sums = wide->workspaces[worker].class_sums;
     assert(order->count > 0 && order->count <= wide->group->rows.rows);
     assert(sums[label_of(wide, order->ranked->row)] == 0);
-    bool two_classes = wide->group->run_count == 2;
+    bool two_classes = wide->group->class_count == 2;
     bool categorical = wide->data->features[order->feature].kind == PP_CATEGORY;
     if (categorical && two_classes) sweep_categories(wide, true, order, sums, best);
     else if (categorical) sweep_categories(wide, false, order, sums, best);
@@ -187,30 +187,31 @@ static void find_peaks(void *job, int64_t task, int worker) {
 void pp_wide_enter(pp_wide *wide, const pp_group *group) {
     wide->group = group;
     wide->orders = pp_orders_of(&wide->orderer, group);
-    const pp_run *runs = wide->group->runs, *end = runs + wide->group->run_count;
+    const pp_class_part *parts = wide->group->parts, *end = parts + wide->group->class_count;
     const double *scales = wide->weighting->scales;
     /* The node is scaled to about 1 by a factor that keeps sums of equal weights exact. */
-    double base = scales[runs->label], power_of_two = ldexp(1, -ilogb(wide->group->weight / base));
+    double base = scales[parts->label], power_of_two = ldexp(1, -ilogb(wide->group->weight / base));
     wide->weight = wide->purity = 0;
-    for (const pp_run *run = runs; run < end; run++) {
-        double factor = wide->classes[run->label].factor = scales[run->label] / base * power_of_two;
-        wide->weight += run->weight * factor;
+    for (const pp_class_part *part = parts; part < end; part++) {
+        double factor = wide->classes[part->label].factor =
+            scales[part->label] / base * power_of_two;
+        wide->weight += part->weight * factor;
     }
-    for (const pp_run *run = runs; run < end; run++) {
-        double share = run->weight * wide->classes[run->label].factor / wide->weight;
-        wide->classes[run->label].pull = share;
+    for (const pp_class_part *part = parts; part < end; part++) {
+        double share = part->weight * wide->classes[part->label].factor / wide->weight;
+        wide->classes[part->label].pull = share;
         wide->purity += share * share;
     }
-    if (end - runs == 2) {
-        double first_share = wide->classes[runs[0].label].pull;
-        wide->classes[runs[0].label].pull = wide->classes[runs[1].label].pull;
-        wide->classes[runs[1].label].pull = -first_share;
+    if (end - parts == 2) {
+        double first_share = wide->classes[parts[0].label].pull;
+        wide->classes[parts[0].label].pull = wide->classes[parts[1].label].pull;
+        wide->classes[parts[1].label].pull = -first_share;
     }
 }
 
 double pp_wide_gain(pp_wide *wide, const pp_order *order, int64_t low, int64_t high) {
     int64_t commonest = wide->data->features[order->feature].commonest, rows = 0;
-    bool two_classes = wide->group->run_count == 2;
+    bool two_classes = wide->group->class_count == 2;
     bool unlisted_go_left = low <= commonest && commonest <= high;
     double *sums = wide->workspaces->class_sums;
     side listed = {.class_sums = sums};

@@ -48,22 +48,24 @@ static side opposite(const pp_wide *wide, bool two_classes, side of, double *cla
         return rest;
     }
     const pp_group *group = wide->group;
-    for (const pp_run *run = group->runs; run < group->runs + group->run_count; run++) {
-        double weight = run->weight * wide->classes[run->label].factor - of.class_sums[run->label];
-        class_sums[run->label] = 0;
-        add_weight(wide, false, &rest, run->label, PP_MAX(weight, LEAST_WEIGHT));
+    for (const pp_class_part *part = group->parts; part < group->parts + group->class_count;
+         part++) {
+        double weight =
+            part->weight * wide->classes[part->label].factor - of.class_sums[part->label];
+        class_sums[part->label] = 0;
+        add_weight(wide, false, &rest, part->label, PP_MAX(weight, LEAST_WEIGHT));
     }
     return rest;
 }
 
 /* Zeroes the class sums of a side that no rows but the order's have joined. */
 static void clear(const pp_wide *wide, const pp_order *order, double *class_sums) {
-    if (order->count < (uint32_t)wide->group->run_count)
+    if (order->count < (uint32_t)wide->group->class_count)
         for (uint32_t i = 0; i < order->count; i++)
             class_sums[label_of(wide, order->ranked[i].row)] = 0;
     else
-        for (int32_t i = 0; i < wide->group->run_count; i++)
-            class_sums[wide->group->runs[i].label] = 0;
+        for (int32_t i = 0; i < wide->group->class_count; i++)
+            class_sums[wide->group->parts[i].label] = 0;
 }
 
 INLINE double spread_of(const pp_wide *wide, bool two_classes, const side *of) {

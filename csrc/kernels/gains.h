@@ -156,11 +156,11 @@ KERNEL double scan_ends(const pp_mixture *node, int64_t first, int64_t end, doub
 KERNEL void scan_layers(const pp_mixture *node, const pp_layer *layers, int64_t count,
                         double *gains, double *peaks) {
     const pp_layer *last = &layers[count - 1];
-    int64_t end = last->first_slot + last->height * pp_sides(last->kind);
+    int64_t end = last->first_slot + last->height * pp_nan_routes(last->kind);
     scan_cells(node, layers->first_slot * PP_LANES, end * PP_LANES, gains);
     for (int64_t i = 0; i < count; i++)
         find_peaks(gains + layers[i].first_slot * PP_LANES,
-                   layers[i].height * pp_sides(layers[i].kind), peaks + i * PP_LANES);
+                   layers[i].height * pp_nan_routes(layers[i].kind), peaks + i * PP_LANES);
 }
 
 /* The weight of rows [start, end) that each of PP_TILE vectors of tests sends left. */
@@ -179,8 +179,8 @@ INLINE void pair_rows(bool categorical, const vector *codes, const double *weigh
     for (int i = 0; i < PP_TILE; i++) left_out[i] = left[i];
 }
 
-INLINE void pair_side(const pp_mixture *node, const pp_small_node *small, bool categorical,
-                      const vector *codes, const vector *tests, vector *gains) {
+INLINE void pair_route(const pp_mixture *node, const pp_small_node *small, bool categorical,
+                       const vector *codes, const vector *tests, vector *gains) {
     vector left[PP_MOST_PAIRED][PP_TILE], left_rows[PP_TILE];
     const double *cells[PP_MOST_PAIRED];
     for (int c = 0; c < node->classes; c++) cells[c] = (const double *)left[c];
@@ -224,17 +224,17 @@ KERNEL void pair_panel(const pp_mixture *shared_node, const pp_small_node *small
     vector codes[PP_MOST_PAIRED * PARTS], known[PP_MOST_PAIRED * PARTS];
     for (int i = 0; i < panel->layer_count; i++) {
         const pp_layer *layer = &panel->layers[i];
-        double *layer_gains = gains + layer->first_side * small->slots * PP_LANES;
-        vector *side = (vector *)layer_gains;
+        double *layer_gains = gains + layer->first_route * small->slots * PP_LANES;
+        vector *route = (vector *)layer_gains;
         unpack_layer(panel, layer, small, (double *)codes);
         if (layer->kind == PP_NUMBER_OR_MISSING) {
             for (int j = 0; j < small->slots * PARTS; j++)
                 known[j] = choose(codes[j] == 0x1p52, splat(INFINITY), codes[j]);
-            pair_side(&node, small, false, known, codes, side);
-            side += small->slots * PARTS;
+            pair_route(&node, small, false, known, codes, route);
+            route += small->slots * PARTS;
         }
-        if (layer->kind == PP_CATEGORY) pair_side(&node, small, true, codes, codes, side);
-        else pair_side(&node, small, false, codes, codes, side);
-        find_peaks(layer_gains, small->slots * pp_sides(layer->kind), peaks + i * PP_LANES);
+        if (layer->kind == PP_CATEGORY) pair_route(&node, small, true, codes, codes, route);
+        else pair_route(&node, small, false, codes, codes, route);
+        find_peaks(layer_gains, small->slots * pp_nan_routes(layer->kind), peaks + i * PP_LANES);
     }
 }
