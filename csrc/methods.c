@@ -31,16 +31,16 @@ void pp_planner_init(pp_planner *planner, const pp_dataset *data, int64_t max_de
 
 int64_t pp_pairing_work(const pp_dataset *data, const pp_group *group) {
     int64_t slots = pp_round_up(group->rows.rows, PP_TILE);
-    return data->routes * slots * (2 * group->rows.rows + 8 * group->run_count + 30) + 100;
+    return data->routes * slots * (2 * group->rows.rows + 8 * group->class_count + 30) + 100;
 }
 
 int64_t pp_scanning_work(int64_t slots, const pp_group *group) {
-    return slots * (4 * group->run_count + 12);
+    return slots * (4 * group->class_count + 12);
 }
 
 static int64_t histogram_work(const pp_planner *planner, const pp_group *group, int64_t rows) {
     const pp_dataset *data = planner->data;
-    int64_t classes = group->run_count;
+    int64_t classes = group->class_count;
     int64_t folded = rows * 9 * data->panel_count + 2 * classes * planner->table_slots;
     int64_t counting = 4 * rows + PP_MIN(folded, rows * 12 * data->layer_count);
     int64_t per_slot = classes * data->slots > CACHED_SLOTS ? 10 : 4;
@@ -54,7 +54,7 @@ static int size_class(const pp_group *group) {
 
 static int64_t shortlist_work(const pp_planner *planner, const pp_group *group, int64_t rows,
                               pp_method parents) {
-    int64_t slots = planner->listed_slots, classes = group->run_count;
+    int64_t slots = planner->listed_slots, classes = group->class_count;
     int64_t work = pp_scanning_work(slots, group) + slots * (2 * rows + 3 * classes);
     if (planner->has_brackets)
         work += slots * (2 * classes + 12) + planner->opening_work[size_class(group)];
@@ -64,7 +64,8 @@ static int64_t shortlist_work(const pp_planner *planner, const pp_group *group, 
 }
 
 void pp_note_opened(pp_planner *planner, const pp_group *group, int64_t brackets, int64_t rows) {
-    int64_t work = brackets * (4 * group->rows.word_count + 16 * group->run_count + 50) + 10 * rows;
+    int64_t work =
+        brackets * (4 * group->rows.word_count + 16 * group->class_count + 50) + 10 * rows;
     int64_t *mean = &planner->opening_work[size_class(group)];
     *mean += (work - *mean) / 4;
 }
