@@ -19,8 +19,10 @@ from platform_plugins.wording import shown
 
 _LONGEST_PREAMBLE = 2_000
 _DATA = re.compile(r"^[^\S\n]*+@data\b", re.IGNORECASE | re.MULTILINE)
-_ATTRIBUTE = re.compile(rf"@attribute[\s,]++({QUOTED}|[^\s{{'\"][^\s{{]*+)[\s,]*+(.*)", re.I | re.S)
 _TYPE = re.compile(r"(numeric|real|integer)\b|string\b|(date)\b|\{", re.IGNORECASE)
+# For Weka a comma ends a name. Here it does so if the type follows.
+_NAME = rf"""{QUOTED}|[^\s{{'"][^\s{{]*?(?=,++\s*+(?:{_TYPE.pattern})|[\s{{]|$)"""
+_ATTRIBUTE = re.compile(rf"@attribute[\s,]++(?P<name>{_NAME})[\s,]*+(?P<type>.*)", re.I | re.S)
 _LIST = re.compile(rf"\{{((?:{QUOTED}|[^}}])*+)")
 _OPENING = re.compile(r"(?:\s++|[%#].*+)*+@(?:relation|attribute|data)\s", re.IGNORECASE)
 _KEELS_ROLE = re.compile(r"@(input|output)s?\b(.*)", re.IGNORECASE)
@@ -142,19 +144,19 @@ def _declarations(path: Path, header: str) -> tuple[dict[str, _Attribute], dict[
 
 def _attribute(path: Path, text: str, line: int) -> tuple[str, _Attribute]:
     declaration = _ATTRIBUTE.fullmatch(text)
-    name = unquoted(declaration[1]).strip() if declaration else ""
+    name = unquoted(declaration["name"]).strip() if declaration else ""
     if not declaration or not name:
         raise file_error(path, f"expected @attribute NAME TYPE, but found {shown(text)}", line)
-    known, listed = _TYPE.match(declaration[2]), _LIST.match(declaration[2])
+    known, listed = _TYPE.match(declaration["type"]), _LIST.match(declaration["type"])
     if known is None:
         raise file_error(
             path,
             f"the type of {shown(name)} must be numeric, string, date or a list in braces, not"
-            f" {shown(declaration[2])}; a name with spaces needs quotes",
+            f" {shown(declaration['type'])}; a name with spaces needs quotes",
             line,
         )
     if known[2]:
-        layout = _TOKEN.search(declaration[2], known.end())
+        layout = _TOKEN.search(declaration["type"], known.end())
         return name, _Attribute(
             line, Kind.DATE, layout=_strptime(unquoted(layout[0] if layout else ""))
         )

@@ -51,15 +51,24 @@ def described(sheet: Sheet, types: list[str], roles: list[str]) -> Sheet:
     def having(*words: str) -> list[str]:
         return [name for name in sheet.names if flags.get(name, set()).intersection(words)]
 
-    assert isinstance(sheet.source, Cells)
+    cells = sheet.source
+    assert isinstance(cells, Cells)
     return replace(
         sheet,
-        source=replace(sheet.source, value=_value),
+        source=replace(cells, text=_padded(cells), value=_value),
         declared=declared,
         classes=having("class", "c"),
         ignored=[*having("meta", "m", "ignore", "i"), *filter(None, aside)],
         weights=having("weight", "w"),
     )
+
+
+def _padded(cells: Cells) -> str:
+    """Orange lets a row end at its last value."""
+    if '"' in cells.text:
+        return cells.text  # whose lines may not be rows
+    gap, last = cells.separator, cells.width - 1
+    return "\n".join(row and row + gap * (last - row.count(gap)) for row in cells.text.split("\n"))
 
 
 def _value(cell: str) -> str | None:

@@ -19,6 +19,7 @@ from platform_plugins.schema.spelling import (
     CellError,
     as_words,
     is_missing,
+    is_numeral,
     typed,
     with_types,
     without_marks,
@@ -50,7 +51,7 @@ def load_file(path: Path, reading: Reading) -> Dataset:
         dataset = Dataset.learned(name_of(path), columns, target, labels)
     return replace(
         dataset,
-        notes=sheet.notes + _remarks(dataset, sheet),
+        notes=sheet.notes + _remarks(dataset, sheet, is_guess),
         is_class_guessed=is_guess,
         group_column=group,
         groups=groups,
@@ -146,7 +147,7 @@ def _feature(rows: Rows, name: str, is_chosen: bool) -> Column:
     return with_types(column)
 
 
-def _remarks(dataset: Dataset, sheet: Sheet) -> list[str]:
+def _remarks(dataset: Dataset, sheet: Sheet, is_guess: bool) -> list[str]:
     """Notes on values that may not mean what they are read as."""
     notes, marked = [], []
     for name, values in {**dataset.categories, dataset.class_name: dataset.labels}.items():
@@ -157,6 +158,8 @@ def _remarks(dataset: Dataset, sheet: Sheet) -> list[str]:
             marked.append(name)
     if marked:
         notes.append(f"Words such as NA or None are kept as categories in {shown_all(marked)}")
+    if is_guess and list(dataset.categories) == sheet.names[:1] and is_numeral(dataset.labels[0]):
+        notes.append(f"Only {shown(sheet.names[0])} holds words; --target can make it the class")
     if len(dataset.labels) == 1:
         notes.append("Every row has the same class, so no model can be wrong")
     return notes

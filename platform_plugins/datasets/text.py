@@ -1,5 +1,6 @@
 """The one place where users' files become text, and the wording of errors about them."""
 
+import logging
 import os
 import re
 from pathlib import Path
@@ -13,6 +14,8 @@ from platform_plugins.errors import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our errors say it better
 
 _BINARY = "\0\1"  # no text holds these, which leaves them free to mark places in it
 
@@ -33,12 +36,13 @@ def decoded(path: AnyPath, content: bytes) -> str:
     with deferred("soupsieve", "chardet", "charset_normalizer"):  # a third of a small run's time
         from bs4.dammit import UnicodeDammit
 
-    reading = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
+    reading = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, marked = reading.unicode_markup, reading.detector.sniffed_encoding
     if marked and marked != reading.original_encoding:
         line = content.decode(marked, "replace").partition("\ufffd")[0].count("\n") + 1
         raise file_error(path, f"the file is marked as {marked}, but this line is not", line)
-    if text is None or any(character in text for character in _BINARY):
+    is_garbled = bool(text) and reading.contains_replacement_characters
+    if text is None or is_garbled or any(character in text for character in _BINARY):
         raise file_error(path, "is not text in an encoding that can be read; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
