@@ -71,7 +71,7 @@ def dense_rows(
 def _split_as_weka(bare: str) -> str:
     if _A_QUOTED_TOKEN in bare:
         bare = re.sub(r"\0(?=[^\s,}])", "\0,", bare)
-    return squeezed(bare, ",", SEPARATOR)
+    return squeezed(bare.replace(", ", ",") if " " in bare else bare, ",", SEPARATOR)
 
 
 def _split_at_commas(bare: str) -> str:

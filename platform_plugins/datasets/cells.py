@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,8 @@ from platform_plugins.schema.spelling import MISSING_MARKS, number, recoded
 
 UNCLOSED = "a cell opens with a quote, but does not end with one"
 _BLANKS = bytes([*range(2, 10), *range(11, 33)])
+_GAPS = [pad + mark for mark in (*MISSING_MARKS, "n/a", "na") for pad in ("", " ")]
+_SHORT = re.compile(r"[.,]|^\D*+\d{1,9}\b")
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_PER_COLUMN = 1 << 12  # Arrow pays for every column again in every block
 
@@ -41,10 +43,10 @@ def records(
 def squeezed(text: str, besides_blanks: str, separator: str) -> str:
     """With one `separator` for each run of blanks between two cells."""
     one, blanks = separator.encode(), _BLANKS + besides_blanks.encode()
-    rows = f"\n{text}\n".encode().translate(bytes.maketrans(blanks, one * len(blanks)))
+    rows = text.encode().translate(bytes.maketrans(blanks, one * len(blanks)))
     while one + one in rows:
         rows = rows.replace(one + one, one)
-    return rows.replace(b"\n" + one, b"\n").replace(one + b"\n", b"\n")[1:-1].decode()
+    return rows.replace(b"\n" + one, b"\n").replace(one + b"\n", b"\n").strip(one).decode()
 
 
 def plain_value(cell: str) -> str | None:
@@ -72,68 +74,84 @@ class Cells:
         return next(islice(self.records(), row, None)).line
 
     def cut(self, positions: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
+        import pyarrow as pa
+
         first = next(self.records(), None)
         if first is None:
             raise file_error(self.path, "has no rows of data")
-        words = {p for p, cell in enumerate(first.cells) if number(cell, self.decimal) is None}
-        columns = self._read(positions, words.union(as_text))
-        # Arrow takes a column of gaps for no kind at all, and has its own ideas of dates.
+        text = pa.dictionary(pa.int32(), pa.string())
+        words = {p: text for p, c in enumerate(first.cells) if number(c, self.decimal) is None}
+        words |= dict.fromkeys(as_text, text)
+        # Left to itself Arrow is slower, but keeps long whole numbers exact, and tells a column
+        # that has no number at all, whose NA or None may be a category.
+        floats = {p: pa.float64() for p, c in enumerate(first.cells) if _SHORT.search(c)}
+        try:
+            columns = self._read(positions, floats | words, _BLOCK_BYTES)
+        except pa.ArrowInvalid:
+            columns = self._read_warily(positions, words)
         if others := [position for position in positions if position not in columns]:
-            columns |= self._read(others, others)
+            columns |= self._read_warily(others, dict.fromkeys(others, text))
         return columns
 
-    def _read(self, positions: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
+    def _read_warily(self, positions: Collection[int], types: dict[int, Any]) -> dict[int, Column]:
         import pyarrow as pa
-        from pyarrow import csv as arrow
 
-        words = pa.dictionary(pa.int32(), pa.string())
-        converting = arrow.ConvertOptions(
-            check_utf8=False,
-            include_columns=list(map(str, positions)),
-            column_types=dict.fromkeys(map(str, as_text), words),
-            null_values=[*MISSING_MARKS, *(f" {mark}" for mark in MISSING_MARKS)],
-            strings_can_be_null=self.bare_gaps,
-            quoted_strings_can_be_null=not self.bare_gaps,
-            true_values=[],
-            false_values=[],
-            decimal_point=self.decimal,
-        )
-        columns = {}
-        for position, chunks in zip(positions, self._table(converting).columns, strict=True):
-            if chunks.type in (words, pa.float64(), pa.int64()):
-                column = from_arrow(chunks)
-                columns[position] = self._values(column) if chunks.type == words else column
-        return columns
-
-    def _table(self, converting: Any) -> Any:
-        import pyarrow as pa
-        from pyarrow import csv as arrow
-
-        content = f"\n{self.text}\n".encode()  # so that no cell is taken for a byte-order mark
-        quoted = self.quoted and '"' in self.text
-        parsing = arrow.ParseOptions(
-            delimiter=self.separator, quote_char=quoted and '"', newlines_in_values=quoted
-        )
-        names = list(map(str, range(self.width)))
-        block = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * self.width)
-        for size in block, len(content):  # a row must fit in one block
-            reading = arrow.ReadOptions(
-                use_threads=False, block_size=min(size, 2**31 - 1), column_names=names
-            )
+        for block in _BLOCK_BYTES, 4 * len(self.text):  # a row must fit in one block
             try:
-                table = arrow.read_csv(pa.BufferReader(content), reading, parsing, converting)
+                return self._read(positions, types, block)
             except pa.ArrowInvalid as error:
                 problem = str(error)
                 self._refuse_unclosed_quotes()
                 self._refuse_ragged_rows()
-            else:
-                if quoted and table.num_rows < self.text.strip("\n").count("\n") + 1:
-                    self._refuse_unclosed_quotes()
-                return table
         raise file_error(self.path, problem)
 
-    def _values(self, column: Any) -> Coded:
-        return recoded(Coded(column.codes, []), list(map(self.value, column.values)))
+    def _read(
+        self, positions: Collection[int], types: dict[int, Any], block: int
+    ) -> dict[int, Column]:
+        """Those of the columns that come out as numbers, or as the text that `types` asks for."""
+        import pyarrow as pa
+        from pyarrow import csv as arrow
+
+        quoted = self.quoted and '"' in self.text
+        table = arrow.read_csv(
+            pa.BufferReader(self.text.encode()),
+            arrow.ReadOptions(
+                use_threads=False,
+                block_size=min(max(block, _BLOCK_BYTES_PER_COLUMN * self.width), 2**31 - 1),
+                column_names=list(map(str, range(self.width))),
+            ),
+            arrow.ParseOptions(
+                delimiter=self.separator, quote_char=quoted and '"', newlines_in_values=quoted
+            ),
+            arrow.ConvertOptions(
+                check_utf8=False,
+                include_columns=list(map(str, positions)),
+                column_types={str(position): kind for position, kind in types.items()},
+                null_values=_GAPS,
+                strings_can_be_null=self.bare_gaps,
+                quoted_strings_can_be_null=not self.bare_gaps,
+                decimal_point=self.decimal,
+            ),
+        )
+        columns = {
+            position: from_arrow(chunks)
+            for position, chunks in zip(positions, table.columns, strict=True)
+            if position in types or chunks.type in (pa.float64(), pa.int64())
+        }
+        texts = {p: c for p, c in columns.items() if isinstance(c, Coded) and p in types}
+        if quoted and self._may_hide_rows(texts.values(), table.num_rows, len(columns)):
+            self._refuse_unclosed_quotes()
+        for position, column in texts.items():
+            values = list(map(self.value, column.values))
+            columns[position] = recoded(Coded(column.codes, []), values)
+        return columns
+
+    def _may_hide_rows(self, texts: Iterable[Coded], rows: int, columns_seen: int) -> bool:
+        """Whether a cell may be a stray quote's work: it would hold a row's worth of separators."""
+        if columns_seen < self.width:
+            return rows < self.text.strip("\n").count("\n") + 1
+        broken = (cell for column in texts for cell in column.values if "\n" in cell)
+        return any(c[-1] == "\n" or c.count(self.separator) >= self.width - 1 for c in broken)
 
     def _refuse_unclosed_quotes(self) -> None:
         """Arrow would read on to the next quote, and make one cell of all the rows between."""

@@ -9,6 +9,8 @@ from platform_plugins.datasets.sheet import Kind, Sheet
 from platform_plugins.wording import shown
 
 _GROUPED = r"[1-9]\d{{0,2}}{}\d{{3}}"  # a number whose mark may set off thousands
+_QUOTED_COMMA = re.compile(r'"[+-]?\d*+,\d')
+_SAMPLE_LENGTH = 1 << 18  # a first decimal comma beyond this is refused as a stray
 
 
 def decimal_mark(text: str, separator: str) -> tuple[str, bool]:
@@ -18,7 +20,7 @@ def decimal_mark(text: str, separator: str) -> tuple[str, bool]:
     """
     if "," not in text and "." not in text:
         return ".", False
-    if separator == "," and not ('"' in text and re.search(r'"[+-]?\d*+,\d', text)):
+    if separator == "," and not ('"' in text and _QUOTED_COMMA.search(text, 0, _SAMPLE_LENGTH)):
         return ".", False
     marks = r"[.,]" if separator != "," else r'(?:\.|,(?=[\deE+-]++"))'
     if proof := _first_number(rf"(?!{_GROUPED.format(marks)}\b)\d*+({marks})\d++", text, separator):
@@ -31,8 +33,8 @@ def decimal_mark(text: str, separator: str) -> tuple[str, bool]:
 
 def _first_number(number: str, text: str, separator: str) -> re.Match[str] | None:
     edge = f"[{separator}\n]"
-    cell = rf'{edge} *+"?+[+-]?{number}(?:[eE][+-]?\d++)?"? *+(?:{edge}|$)'
-    return re.search(cell, f"\n{text}")
+    cell = rf' *+"?+[+-]?{number}(?:[eE][+-]?\d++)?"? *+(?:{edge}|$)'
+    return re.match(cell, text) or re.search(edge + cell, text)
 
 
 def refuse_possible_thousands(

@@ -46,11 +46,11 @@ def open_delimited(
     start = first.line + header_lines * has_header
     if features is not None:
         text = _with_rows_of_gaps(written, separator, len(header), start)
-    lines = text.split("\n", start - 1)
-    body = lines.pop() if len(lines) == start else ""
+    above = [line[0] for line in islice(re.finditer(r"(?m)^.*", text), start - 1)]
+    body = text[len("\n".join(above)) :] if above else f"\n{text}"  # from the line end above it
+    cells = Cells(path, body, start - 1, len(header), separator, decimal, bare_gaps=from_r)
     if has_header:
-        _refuse_repeated_header(path, lines, body, first)
-    cells = Cells(path, body, start, len(header), separator, decimal, bare_gaps=from_r)
+        _refuse_repeated_header(cells, above[first.line - 1], first.line)
     _name_the_unnamed(header, cells, features is not None and not has_header)
     check_header(path, header, first.line)
     sheet = Sheet(path, header, cells, decimal, may_have_thousands, has_header=has_header)
@@ -74,8 +74,10 @@ def _oranges_rows(text: str, separator: str) -> list[list[str]]:
 
 def _without_blank_rows(text: str, separator: str) -> str:
     """Lines that hold only blanks, or separators with nothing between them, become empty."""
-    blanks = rf"[ \t\v\f\xa0\x1a{separator}]"
-    return re.sub(rf'\n(?=[\s\x1a"{separator}])(?:{blanks}|"")++(?![^\n])', "\n", f"\n{text}")[1:]
+    blank = rf'(?:[ \t\v\f\xa0\x1a{separator}]|"")++(?![^\n])'
+    if opening := re.match(blank, text):
+        text = text[opening.end() :]
+    return re.sub(rf'\n(?=[\s\x1a"{separator}]){blank}', "\n", text)
 
 
 def _with_rows_of_gaps(text: str, separator: str, width: int, start: int) -> str:
@@ -87,15 +89,11 @@ def _with_rows_of_gaps(text: str, separator: str, width: int, start: int) -> str
     return "\n".join([*lines[: start - 1], *(line or '""' for line in lines[start - 1 :])])
 
 
-def _refuse_repeated_header(path: Path, above: list[str], body: str, header: Record) -> None:
-    repeat = (
-        re.search(rf"\n{re.escape(above[header.line - 1])}$", f"\n{body}", re.MULTILINE)
-        if body
-        else None
-    )
-    if repeat:
-        line = len(above) + 1 + body.count("\n", 0, repeat.start())
-        raise file_error(path, f"the row repeats the header on line {header.line}", line)
+def _refuse_repeated_header(cells: Cells, header: str, header_line: int) -> None:
+    repeat = cells.text.find(f"\n{header}\n")
+    if repeat >= 0 or cells.text.endswith(f"\n{header}"):
+        line = cells.first_line + (repeat >= 0) + cells.text.count("\n", 0, repeat)
+        raise file_error(cells.path, f"the row repeats the header on line {header_line}", line)
 
 
 def _name_the_unnamed(header: list[str], cells: Cells, even_if_empty: bool) -> None:

@@ -12,7 +12,7 @@ _SEPARATORS = "\t;|,"  # of two that fit equally, the later is likelier to stand
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_AMONG_BLANKS = r'"(?<!\S")(?:[^"\\]++|\\.|"")*+"'  # R writes \" for a quote
 _ROW = re.compile(rf'(?:(?<![^\s,;|]){_QUOTED}|[^"\n]++|")++')
-_WORDS_THAT_R_LEAVES_BARE = {"NA", "NaN", "Inf", "TRUE", "FALSE", "e"}
+_BARE_WORD = re.compile(r"\b(?!(?:NA|NaN|Inf|TRUE|FALSE)\b)[^\W\d_]")  # that R would have quoted
 
 
 def find_separator(text: str) -> str:
@@ -44,17 +44,16 @@ def tidied(text: str, separator: str) -> tuple[str, str]:
         if '\\"' in text:
             pieces[1::2] = [cell[:-1].replace('\\"', '""') + '"' for cell in pieces[1::2]]
         return "".join(pieces), "\t"
-    blank = " " if separator == "\t" else "[ \t]"
-    if '"' in text and re.search(f'"(?<={blank}")', text):
-        text = "".join(re.split(f"([{separator}\n]){blank}*+({_QUOTED})", f"\n{text}"))[1:]
+    blank = " " if separator == "\t" or "\t" not in text else " \t"
+    if '"' in text and any(f'{padding}"' in text for padding in blank):
+        text = "".join(re.split(f"([{separator}\n])[{blank}]*+({_QUOTED})", f"\n{text}"))[1:]
     return text, separator
 
 
 def is_from_r(text: str) -> bool:
     """Whether all text is quoted, so that a bare NA is missing even among words."""
-    rows = "\n".join(_first_rows(text))
-    bare = set(re.findall(r"[^\W\d_]+", re.sub(_QUOTED, "", rows)))
-    return '"' in rows and bare <= _WORDS_THAT_R_LEAVES_BARE
+    rows = "\n".join(_first_rows(text)) if '"' in text else ""
+    return '"' in rows and not _BARE_WORD.search(re.sub(_QUOTED, "", rows))
 
 
 def _first_rows(text: str) -> list[str]:

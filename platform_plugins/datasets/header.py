@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Set
+from itertools import pairwise
 
 from platform_plugins.datasets.cells import Record
 from platform_plugins.datasets.sheet import folded
@@ -10,6 +11,7 @@ from platform_plugins.schema import moments
 from platform_plugins.schema.spelling import is_missing, is_numeral
 
 _ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
+_COLUMNS_COMPARED = 30  # and the last
 
 
 def unnamed(position: int) -> str:
@@ -24,7 +26,7 @@ def count_title_rows(sample: list[Record], known: Set[str], is_from_r: bool) -> 
             return index
     widths = Counter(len(row.cells) for row in sample)
     width = max(widths, key=lambda width: (widths[width], width))
-    filled = [sum(map(bool, map(str.strip, row.cells))) for row in sample]
+    filled = [len(list(filter(str.strip, row.cells))) for row in sample]
     fullest = max(n for n, row in zip(filled, sample, strict=True) if len(row.cells) == width)
     for index, (_, cells) in enumerate(sample):
         # A header that is one name off must not be skipped as a title.
@@ -49,18 +51,16 @@ def _is_title_apart(sample: list[Record]) -> bool:
 
 def is_header(first: Record, below: list[Record], decimal: str, known: Set[str]) -> bool:
     """`known` are the folded names that a model expects."""
-    names = set(map(folded, first.cells))
-    if known and known <= names:
+    if known and known <= set(map(folded, first.cells)):
         return True
     if known and all(name.startswith("(column ") for name in known):
         return False
-    others = [
-        cells for _, cells in below if len(cells) == len(first.cells) and cells != first.cells
-    ]
+    width = len(first.cells)
+    others = [cells for _, cells in below if len(cells) == width and cells != first.cells]
     columns = [
-        (name, list(map(str.strip, column)))
-        for cell, *column in zip(first.cells, *others, strict=True)
-        if (name := cell.strip())
+        (name, [cells[position].strip() for cells in others])
+        for position in (*range(min(width - 1, _COLUMNS_COMPARED)), width - 1)
+        if (name := first.cells[position].strip())
     ]
     return not _looks_like_data(columns, decimal)
 
@@ -80,7 +80,7 @@ def _looks_like_data(columns: list[tuple[str, list[str]]], decimal: str) -> bool
         if any(map(is_measured, cells)) and all(is_measured(c) or is_missing(c) for c in cells)
     ]
     # Columns can be named by number: by position, as pandas does, or by year or wavelength.
-    if len(names) > 2 and numbers in (list(range(len(names))), list(range(1, len(names) + 1))):
+    if len(names) > 2 and len(numbers) == len(names) and _counts_up(numbers):
         return False
     is_series = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
     if not names or (is_series and not like_data[-1]):
@@ -90,6 +90,12 @@ def _looks_like_data(columns: list[tuple[str, list[str]]], decimal: str) -> bool
     is_mostly_data = 2 * sum(like_data) >= len(names) and (bool(numbers) or sum(like_data) > 1)
     has_reading = any(n % 1 for n in numbers) or any(map(moments.looks_like_date, names))
     return is_mostly_data or has_reading or all(like_data)
+
+
+def _counts_up(numbers: list[float]) -> bool:
+    """The last may come from further right."""
+    steps = [after - before for before, after in pairwise(numbers)]
+    return numbers[0] in (0, 1) and set(steps[: _COLUMNS_COMPARED - 1]) == {1} and steps[-1] > 0
 
 
 def fitted_header(names: list[str], below: list[Record], is_from_r: bool) -> list[str]:

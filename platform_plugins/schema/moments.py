@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH, _UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d.*)?|(\d{4}-\d\d)|(\d\d?:\d\d(?::\d\d\S*)?)")
 _LOCAL = re.compile(
     r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d"
@@ -41,9 +41,7 @@ def seconds(value: Any) -> float | None:
         return None
     elif not isinstance(value, datetime):
         value = datetime.combine(value, time())
-    elapsed: float = (
-        (value if value.tzinfo else value.replace(tzinfo=UTC)) - _EPOCH
-    ).total_seconds()
+    elapsed: float = (value - (_EPOCH if value.tzinfo is None else _UTC_EPOCH)).total_seconds()
     return elapsed
 
 
@@ -86,4 +84,4 @@ def _in_layout(texts: list[str], day: str) -> Iterator[float]:
         else:
             raise ValueError(text)
         layouts.sort(key=layout.__ne__)  # the one that fitted is tried first
-        yield (moment.replace(tzinfo=UTC) - _EPOCH).total_seconds()
+        yield (moment - _EPOCH).total_seconds()

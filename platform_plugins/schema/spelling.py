@@ -114,7 +114,7 @@ def typed(coded: Coded, decimal: str | None = None) -> Column:
                 return coded.spread(worth)
     elif moments.looks_like_date(_bare(first)) and len(readings := _date_readings(coded)) == 1:
         return readings[0]
-    return _merged(coded, _spelling) if all_are(values, (str,)) else coded
+    return _merged(coded, _spelling) if _may_be_respelled(values) else coded
 
 
 def as_words(coded: Coded) -> Coded:
@@ -150,15 +150,20 @@ def with_types(words: Coded) -> Coded:
 
 def recoded(coded: Coded, values: list[Any]) -> Coded:
     """With an entry of `values` in place of each of its own. Equal ones merge; None is missing."""
-    code_of = {value: code for code, value in enumerate(dict.fromkeys(filter(_is_given, values)))}
-    if len(code_of) == len(values):
+    if None not in (distinct := set(values)) and len(distinct) == len(values):
         return Coded(coded.codes, values, coded.declared)
+    given = [value for value in dict.fromkeys(values) if value is not None]
+    code_of = {value: code for code, value in enumerate(given)}
     codes = np.array([*(code_of.get(value, -1) for value in values), -1], code_type(len(code_of)))
     return Coded(codes.take(coded.codes), list(code_of), coded.declared)
 
 
-def _is_given(value: Any) -> bool:
-    return value is not None
+def _may_be_respelled(values: list[Any]) -> bool:
+    """False at C's speed for most columns of text, however many values they have."""
+    if not all_are(values, (str,)):
+        return False
+    is_plain = all(map(str.isascii, values)) and list(map(str.strip, values)) == values
+    return not (is_plain and _CASELESS.isdisjoint(map(str.lower, values)))
 
 
 def _spelling(text: str) -> str:
