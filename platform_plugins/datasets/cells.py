@@ -164,6 +164,6 @@ class Cells:
     def _refuse_ragged_rows(self) -> None:
         for line, cells in self.records():
             if len(cells) != self.width:
-                how = f" separated by {self.separator!r}" if self.separator.isprintable() else ""
+                how = f" separated by {self.separator!r}" if self.quoted else ""
                 problem = f"expected {self.width} cells{how}, but the row has {len(cells)}"
                 raise file_error(self.path, problem, line)

@@ -40,7 +40,7 @@ def tidied(text: str, separator: str) -> tuple[str, str]:
     """The same lines with a separator of one character, and no blanks before a quote."""
     if separator == _BLANKS:
         pieces = re.split(f"({_QUOTED_AMONG_BLANKS})", text) if '"' in text else [text]
-        pieces[::2] = squeezed("\0".join(pieces[::2]), "", "\t").split("\0")
+        pieces[::2] = squeezed("\0".join(pieces[::2]).replace("\xa0", " "), "", "\t").split("\0")
         if '\\"' in text:
             pieces[1::2] = [cell[:-1].replace('\\"', '""') + '"' for cell in pieces[1::2]]
         return "".join(pieces), "\t"

@@ -8,7 +8,7 @@ from itertools import pairwise
 from platform_plugins.datasets.cells import Record
 from platform_plugins.datasets.sheet import folded
 from platform_plugins.schema import moments
-from platform_plugins.schema.spelling import is_missing, is_numeral
+from platform_plugins.schema.spelling import is_missing, is_numeral, number
 
 _ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
 _COLUMNS_COMPARED = 30  # and the last
@@ -69,10 +69,14 @@ def _looks_like_data(columns: list[tuple[str, list[str]]], decimal: str) -> bool
     """Whether the cells that head these columns are like the others in them."""
 
     def is_measured(cell: str) -> bool:
-        return is_numeral(cell, decimal) or moments.looks_like_date(cell)
+        return not is_missing(cell) and (
+            number(cell, decimal) is not None or moments.looks_like_date(cell)
+        )
 
     names = [name for name, _ in columns]
-    numbers = [float(name.replace(",", ".")) for name in names if is_numeral(name, decimal)]
+    numbers = [
+        n for name in names if not is_missing(name) and (n := number(name, decimal)) is not None
+    ]
     like_data = [name in cells or is_measured(name) or name == "?" for name, cells in columns]
     heads_numbers = [
         not (is_measured(name) or is_missing(name))

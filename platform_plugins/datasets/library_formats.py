@@ -88,15 +88,20 @@ def open_parquet(path: Path, content: bytes) -> Sheet:
 
 
 def workbook_as_csv(path: Path, content: bytes) -> tuple[str, list[str]]:
-    """The first sheet that shows any cells, and a note if there are others."""
+    """The first sheet that shows a table, and a note if there are others."""
     import python_calamine as calamine
 
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = calamine.SheetVisibleEnum.Visible
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
+        sheet = None
+        for name in names:  # a cover has no two rows and two columns
+            found = book.get_sheet_by_name(name, load_merged_cells=False)
+            if min(found.height, found.width) > 1:
+                sheet = found
+                break
+            sheet = sheet or (found if found.height else None)
         rows = sheet.to_python(skip_empty_area=False) if sheet else []
     except calamine.CalamineError as error:
         raise file_error(path, f"cannot be read as a workbook: {error}") from None

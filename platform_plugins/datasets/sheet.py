@@ -81,7 +81,7 @@ class Sheet:
         as_text = {place[name] for name, kind in kinds.items() if kind in (Kind.TEXT, Kind.DATE)}
         cut = self.source.cut(list(place.values()), as_text)
         columns = {name: cut[place[name]] for name in kinds}
-        rows = Rows(self, columns, np.arange(len(cells_of(next(iter(columns.values()))))))
+        rows = Rows(self, columns, kinds, np.arange(len(cells_of(next(iter(columns.values()))))))
         if not len(rows):
             raise file_error(self.path, "has no rows of data")
         check_limit(self.path, len(rows), limits.MAX_ROWS, "rows")
@@ -107,6 +107,7 @@ class Rows:
 
     sheet: Sheet
     columns: dict[str, Column]
+    kinds: Mapping[str, Kind]
     places: NDArray[np.intp]  # among all the sheet's rows
 
     def __len__(self) -> int:
@@ -169,14 +170,17 @@ class Rows:
         for name, column in self.columns.items():
             cells = cells_of(column)[~dropped]
             if isinstance(column, Coded):
-                self.columns[name] = Coded(cells, column.distinct, column.declared).by_appearance()
+                left = Coded(cells, column.distinct, column.declared).by_appearance()
+                # A row of totals or units may have been all that kept a column from being numeric.
+                is_open = self.kinds[name] is Kind.UNDECLARED
+                self.columns[name] = typed(left, self.sheet.decimal) if is_open else left
             else:
                 self.columns[name] = Dates(cells) if isinstance(column, Dates) else cells
 
 
 def folded(name: str) -> str:
     """What a name has in common with its other spellings."""
-    return normalize("NFC", name.strip()).casefold()
+    return normalize("NFKC", name.strip()).casefold()
 
 
 def cells_of(column: Column) -> NDArray[np.number]:

@@ -8,6 +8,7 @@ import enum
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from platform_plugins.schema.spelling import (
     has_fractions,
     is_missing,
     number,
+    numbers,
 )
 from platform_plugins.wording import shown
 
@@ -46,6 +48,7 @@ _DRESSED = re.compile(
     r"(?:[eE][+-]?\d++)?\s?[-%$€£)]{0,2}"
 )
 _STARTS_LIKE_A_NUMBER = re.compile(r"\W*\d|[^\W\d]{3,9}\W+\d")  # or like a date, with its month
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*+ ?([^\d\s]{1,12})")
 
 
 class Leak(enum.Enum):
@@ -103,7 +106,7 @@ def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
     dates = np.array([moments.looks_like_date(value.strip()) for value in values])
     if dates.any() and _are_few(counts[~dates].sum(), counts[dates].sum()):
         as_dates(words, name)
-    worth = np.array([number(value, decimal) for value in values], np.float64)
+    worth = np.array(numbers(values, decimal), np.float64)
     numerals = ~np.isnan(worth) & (counts > 0)
     strays = np.isnan(worth) & (counts > 0)
     if strays.any():
@@ -123,9 +126,12 @@ def _are_meant_as_numbers(
     values: list[str], counts: Numbers, worth: Numbers, strays: Numbers
 ) -> bool:
     """Doors of 2, 3, 4 and "5more" are categories. Measurements with a few "n.d." are not, and nor
-    are many different ages beside one word, such as "-", however often it occurs.
+    are many different ages beside one word, such as "-", or many different lengths in "cm".
     """
     if strays.sum() == 1 and (~np.isnan(worth)).sum() > MANY:
+        return True
+    units = {found and found[1] for found in map(_WITH_UNIT.fullmatch, compress(values, strays))}
+    if strays.sum() > MANY and len(units) == 1 and None not in units:
         return True
     words = strays & [_DRESSED.fullmatch(value) is None for value in values]
     word_count, numeric_count = counts[words].sum(), counts[~words].sum()
@@ -150,8 +156,20 @@ def _suspects(names: tuple[str, ...]) -> list[int]:
     return [position for position, name in enumerate(names) if any(_read_name(name))]
 
 
+def _may_name_rows(column: Coded) -> bool:
+    """Whether it has a text for nearly every row. Numbers or dates with a flaw are no names."""
+    if not are_nearly_unique(len(column.distinct), len(column.codes)):
+        return False
+    texts = [str(value).strip() for value in column.values[:MANY]]
+    measured = [
+        _DRESSED.fullmatch(t) or _WITH_UNIT.fullmatch(t) or moments.looks_like_date(t)
+        for t in texts
+    ]
+    return 2 * sum(map(bool, measured)) < len(texts)
+
+
 def _identifies(name: str, column: Column, y: Numbers) -> Leak | None:
-    is_text = isinstance(column, Coded) and are_nearly_unique(len(column.distinct), len(y))
+    is_text = isinstance(column, Coded) and _may_name_rows(column)
     row_number, is_identifier = _read_name(name)
     if isinstance(column, Dates) or not (is_text or row_number or is_identifier):
         return None

@@ -26,6 +26,15 @@ _NUMBER = {
     )
     for mark in ".,"
 }
+_GROUPED = {
+    mark: re.compile(
+        rf"[-+]?[1-9]\d{{0,2}}([{other}'\u2019\s])\d{{3}}(?:\1\d{{3}})*+(?:[{mark}]\d++)?"
+    )
+    for mark, other in (".,", ",.")
+}
+_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?\d++[.,]\d{3}")
+_WIDE_DIGITS = {0x2212: "-", **{0xFEE0 + ord(plain): plain for plain in "+,-.0123456789"}}
+_TYPOGRAPHY = str.maketrans("\xa0\u202f\u2018\u2019", "  ''")
 
 
 class CellError(InputError):
@@ -47,17 +56,33 @@ def number(value: Any, decimal: str = ".") -> float | None:
             return float(value) if isinstance(value, NUMBER) else None
         except OverflowError:
             return None
-    if _NUMBER[decimal].fullmatch(value.strip()):
-        return float(value.strip().replace(decimal, "."))
+    text = value.strip() if value.isascii() else value.strip().translate(_WIDE_DIGITS)
+    if _NUMBER[decimal].fullmatch(text):
+        return float(text.replace(decimal, "."))
     return np.nan if is_missing(value) else None
+
+
+def numbers(values: list[Any], decimal: str = ".") -> list[float | None]:
+    """What each is worth. Thousands may be grouped, if one such numeral can mean nothing else."""
+    worth = [number(value, decimal) for value in values]
+    strays = {
+        p: values[p].strip() for p, n in enumerate(worth) if n is None and type(values[p]) is str
+    }
+    grouped = {
+        p: found for p, text in strays.items() if (found := _GROUPED[decimal].fullmatch(text))
+    }
+    if not all(_THOUSANDS_OR_DECIMALS.fullmatch(found[0]) for found in grouped.values()):
+        for position, found in grouped.items():
+            worth[position] = number(found[0].replace(found[1], ""), decimal)
+    return worth
 
 
 def is_numeral(text: str, decimal: str = ".") -> bool:
     return _NUMBER[decimal].fullmatch(text) is not None
 
 
-def has_fractions(numbers: Floats) -> bool:
-    return bool((np.floor(numbers) < numbers).any())
+def has_fractions(values: Floats) -> bool:
+    return bool((np.floor(values) < values).any())
 
 
 def meaning(value: Any) -> Hashable:
@@ -75,11 +100,11 @@ def meaning(value: Any) -> Hashable:
 
 
 def as_numbers(coded: Coded, name: str, decimal: str = ".") -> Floats:
-    numbers = [number(value, decimal) for value in coded.values]
-    if None in numbers:
+    worth = numbers(coded.values, decimal)
+    if None in worth:
         remedy = f"write it plainly, as in -1234{decimal}5, or as ? if it is missing"
-        _refuse(coded, [n is None for n in numbers], f"{shown(name)} is numeric", remedy)
-    return coded.spread(np.array(numbers, np.float64))
+        _refuse(coded, [n is None for n in worth], f"{shown(name)} is numeric", remedy)
+    return coded.spread(np.array(worth, np.float64))
 
 
 def as_dates(coded: Coded, name: str) -> Dates:
@@ -106,10 +131,10 @@ def typed(coded: Coded, decimal: str | None = None) -> Column:
     first = next((value for value in values if not is_missing(value)), None)
     if first is None:
         return coded
-    if number(first, decimal or ".") is not None:
-        numbers = [number(value, decimal or ".") for value in values]
-        if None not in numbers and not all_are(values, NUMBER):
-            worth = np.array(numbers, np.float64)
+    mark = decimal or "."
+    if number(first, mark) is not None or _GROUPED[mark].fullmatch(str(first).strip()):
+        if not all_are(values, NUMBER) and None not in (found := numbers(values, mark)):
+            worth = np.array(found, np.float64)
             if decimal or np.isnan(worth).any() or has_fractions(worth):
                 return coded.spread(worth)
     elif moments.looks_like_date(_bare(first)) and len(readings := _date_readings(coded)) == 1:
@@ -167,7 +192,7 @@ def _may_be_respelled(values: list[Any]) -> bool:
 
 
 def _spelling(text: str) -> str:
-    text = normalize("NFC", text.strip())
+    text = normalize("NFC", text.strip()).translate(_TYPOGRAPHY)
     return text.lower() if text.lower() in _CASELESS else text
 
 

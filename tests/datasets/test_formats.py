@@ -71,7 +71,9 @@ FORMS = {
     "Parquet, categorical": FRAME.astype({"soil": "category", "kind": "category"}).to_parquet(),
     "Parquet, with an index": FRAME.set_index(pd.Index([7, 3, 7], name="n")).to_parquet(),
     "workbook": workbook({"t": FRAME}),
-    "workbook, off the corner": workbook({"e": pd.DataFrame(), "t": FRAME}, startrow=2, startcol=3),
+    "workbook, off the corner": workbook(
+        {"e": FRAME[["size"]], "t": FRAME}, startrow=2, startcol=3
+    ),
     **{name: pack(CSV.encode()) for name, pack in PACKERS.items()},
     "packed ARFF": gzip.compress(ARFF.encode("utf-16")),
     "packed Parquet": PACKERS["zip"](FRAME.to_parquet()),

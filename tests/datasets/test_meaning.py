@@ -89,6 +89,8 @@ def test_labels_merge_only_where_they_are_one(load_csv, cells, classes):
     [
         (["true", "TRUE", "False"], ["False", "True"]),
         (["e\u0301", "é", "e"], ["e", "é"]),
+        (["O\u2019Hara\xa0Bay", "O'Hara Bay"], ["O'Hara Bay"]),
+        (["36 months", "60 months"], ["36 months", "60 months"]),
         (["1.2.10", "1.10.2"], ["1.10.2", "1.2.10"]),
         (["2011-12", "2012-13", "2013-14"], ["2011-12", "2012-13", "2013-14"]),
         (["10-19", "20-29"], ["10-19", "20-29"]),
@@ -132,6 +134,31 @@ def test_doubtful_dates_are_refused_until_an_option_settles_them(load_csv, cells
     with pytest.raises(InputError, match=f"{message}.*--categorical"):
         load_csv(column(*cells))
     assert load_csv(column(*cells), categorical=["x"]).categories == {"x": sorted(cells)}
+
+
+@pytest.mark.parametrize(
+    "cells", [("1,234.5", "-2,000", "7"), ("1 234.5", "-2 000", "7"), ("1234.5", "\u22122000", "\uff17")]
+)
+def test_numbers_are_read_in_any_dress_that_leaves_no_doubt(load_csv, cells):
+    assert load_csv(column(*cells)).X.tolist() == [[1234.5, -2000, 7]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (lambda i: i or "n.d.", "holds 'n.d.'"),
+        ("{} cm".format, "holds '0 cm'"),
+        ("${}".format, r"holds '\$0'"),
+        (lambda i: f"{i % 12 + 1}/{i // 12 + 1}/2020", "either way round"),
+    ],
+)
+def test_flawed_measurements_are_refused_and_not_taken_for_names(load_csv, cell, message):
+    with pytest.raises(InputError, match=message):
+        load_csv("x,z,y\n" + "".join(f"{cell(i)},1,{i % 2}\n" for i in range(40)))
+
+
+def test_a_row_without_a_label_leaves_no_trace_in_the_kinds(load_csv):
+    assert rows_of(load_csv("x,class\ncm,\n1,a\n2,b\nTotal,\n")) == [[1, "a"], [2, "b"]]
 
 
 def test_chosen_categories_keep_their_spelling_and_sort_as_numbers(load_csv):
