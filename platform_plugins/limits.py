@@ -10,7 +10,8 @@ MAX_ROUNDS = 1_000_000
 MAX_SPARSE_CELLS = 100_000_000  # a small file of sparse rows can stand for a vast table
 MAX_FEATURE_PAIRS = 10_000**2  # that TAN and KDB weigh
 MAX_TABLE_CELLS = 250_000_000  # of a Bayesian model: states x parents' states x classes, summed
-MAX_UNPACKED_BYTES = 1_000_000_000  # and so can a compressed one
+# So can a compressed one. Past this size, it may unpack to so many times its own.
+MAX_UNPACKED_BYTES, MAX_UNPACKING_FACTOR = 100_000_000, 100
 MAX_CATEGORY_CODE = 2**53 - 1  # beyond this, float64 merges neighbouring integers
 
 

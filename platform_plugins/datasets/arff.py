@@ -21,7 +21,7 @@ _LONGEST_PREAMBLE = 2_000
 _DATA = re.compile(r"^[^\S\n]*+@data\b", re.IGNORECASE | re.MULTILINE)
 _TYPE = re.compile(r"(numeric|real|integer)\b|string\b|(date)\b|\{", re.IGNORECASE)
 # For Weka a comma ends a name. Here it does so if the type follows.
-_NAME = rf"""{QUOTED}|[^\s{{'"][^\s{{]*?(?=,++\s*+(?:{_TYPE.pattern})|[\s{{]|$)"""
+_NAME = rf"""{QUOTED}|[^\s{{'"][^\s{{]*?(?=(?<!,),++\s*+(?:{_TYPE.pattern})|[\s{{]|$)"""
 _ATTRIBUTE = re.compile(rf"@attribute[\s,]++(?P<name>{_NAME})[\s,]*+(?P<type>.*)", re.I | re.S)
 _LIST = re.compile(rf"\{{((?:{QUOTED}|[^}}])*+)")
 _OPENING = re.compile(r"(?:\s++|[%#].*+)*+@(?:relation|attribute|data)\s", re.IGNORECASE)

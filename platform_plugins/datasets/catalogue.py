@@ -15,6 +15,8 @@ from platform_plugins.datasets.settings import WorkspaceSettings
 from platform_plugins.datasets.text import AnyPath
 from platform_plugins.datasets.workspace import LOADERS
 from platform_plugins.errors import InputError
+from platform_plugins.schema.checks import doubts
+from platform_plugins.schema.columns import Table
 from platform_plugins.wording import alphabetical, shown, shown_all, suggestion
 
 
@@ -63,6 +65,9 @@ class Catalogue:
         entries = self._entries or {}
         if name in entries:
             dataset = LOADERS[self._settings.source_data](entries[name], reading.drop_missing)
+            # Its columns stay the platform's, so a leak can only be pointed out.
+            table = Table(dataset.X, len(dataset.y), dataset.features)
+            dataset.notes.extend(f"The {doubt}" for doubt in doubts(table, dataset.y))
         elif name in BUILT_IN:
             dataset = BUILT_IN[name]()
         elif path.exists() or path.suffix:

@@ -147,11 +147,13 @@ class Cells:
         return columns
 
     def _may_hide_rows(self, texts: Iterable[Coded], rows: int, columns_seen: int) -> bool:
-        """Whether a cell may be a stray quote's work: it would hold a row's worth of separators."""
+        """Whether a cell may be a stray quote's work: it ends the file, or holds a whole row."""
         if columns_seen < self.width:
             return rows < self.text.strip("\n").count("\n") + 1
         broken = (cell for column in texts for cell in column.values if "\n" in cell)
-        return any(c[-1] == "\n" or c.count(self.separator) >= self.width - 1 for c in broken)
+        return any(
+            self.text.endswith(c) or c.count(self.separator) >= self.width - 1 for c in broken
+        )
 
     def _refuse_unclosed_quotes(self) -> None:
         """Arrow would read on to the next quote, and make one cell of all the rows between."""

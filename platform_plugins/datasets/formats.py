@@ -91,31 +91,33 @@ def open_sheet(path: Path, features: Sequence[str] | None = None) -> Sheet:
 
 def _unpacked(content: bytes) -> bytes:
     """A workbook is a zip file too, but stays as it is."""
+    packed = io.BytesIO(content)
     for signature, unpacker in _UNPACKERS.items():
         if re.match(signature, content):
-            return _within_limit(unpacker(io.BytesIO(content)))
+            return _within_limit(unpacker(packed), packed)
     if not content.startswith(_ZIP):
         return content
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    _check_size(sum(member.file_size for member in archive.infolist()))
+    archive = zipfile.ZipFile(packed)
+    _check_size(sum(member.file_size for member in archive.infolist()), len(content))
     # Neither folders nor the hidden files that macOS adds.
     names = [name for name in archive.namelist() if not re.search(r"(^|/)(\.|$)", name)]
     if _WORKBOOK_PARTS.intersection(names):
         return content
     if len(names) != 1:
         raise InputError(f"it must hold one file, but holds {shown_all(names) or 'none'}")
-    return _within_limit(archive.open(names[0]))
+    return _within_limit(archive.open(names[0]), packed)
 
 
-def _within_limit(stream: Any) -> bytes:
+def _within_limit(stream: Any, packed: io.BytesIO) -> bytes:
     unpacked = io.BytesIO()
     with stream:
         while unpacked.write(stream.read(_PIECE_BYTES)):
-            _check_size(unpacked.tell())
+            _check_size(unpacked.tell(), packed.tell())
     return unpacked.getvalue()
 
 
-def _check_size(size: int) -> None:
-    if size > limits.MAX_UNPACKED_BYTES:
-        limit = f"{limits.MAX_UNPACKED_BYTES:,} bytes"
+def _check_size(size: int, packed_size: int) -> None:
+    most, factor = limits.MAX_UNPACKED_BYTES, limits.MAX_UNPACKING_FACTOR
+    if size > max(most, factor * packed_size):
+        limit = f"{most:,} bytes and {factor} times its size"
         raise InputError(f"it unpacks to more than the limit of {limit}; unpack it first")

@@ -32,9 +32,11 @@ def load_file(path: Path, reading: Reading) -> Dataset:
     reading = reading.resolved(sheet)
     target, is_guess = reading.class_column(sheet)
     features = _features(sheet, reading, target)
-    wanted = dict.fromkeys(filter(None, [*features, reading.order_by]))
+    wanted = dict.fromkeys(filter(None, [*features, reading.group, reading.order_by]))
     kinds = {name: sheet.declared.get(name, Kind.UNDECLARED) for name in wanted}
-    kinds |= dict.fromkeys(filter(None, [*reading.categorical, reading.group, target]), Kind.TEXT)
+    kinds |= dict.fromkeys([*reading.categorical, target], Kind.TEXT)
+    if reading.group and reading.group not in (*features, reading.order_by):
+        kinds[reading.group] = Kind.TEXT  # so that 1.1 and 1.10 stay apart
     refuse_possible_thousands(sheet, [name for name in kinds if kinds[name] is not Kind.TEXT])
     rows = sheet.read(kinds)
     keep_labelled_rows(rows, target, must_be_full=is_guess and not reading.drop_missing)

@@ -29,6 +29,7 @@ from platform_plugins.wording import shown
 MANY = 20  # different values, of which a short list of categories has no more
 _FEWEST_GROUPS = 10  # with fewer, store_id is a category, unless each store has one class
 _FEWEST_PURE_GROUPS = 5
+_LONGEST_NAME = 200  # that is searched, which takes quadratic time
 _SHORTEST_BLOCK = 10  # of one class, where sorted tables were joined
 _PEOPLE = "patient|subject|participant|customer|client|user"
 _IDENTIFIER = re.compile(
@@ -147,6 +148,7 @@ def _are_few(strays: int, others: int) -> bool:
 @lru_cache(maxsize=1 << 14)  # the same names come back in every fold
 def _read_name(name: str) -> tuple[re.Match[str] | None, bool]:
     """Its match as a row number's name, and whether it is an identifier's instead."""
+    name = name[-_LONGEST_NAME:]
     row_number = _ROW_NUMBER.fullmatch(name)
     return row_number, not row_number and bool(_IDENTIFIER.fullmatch(name))
 

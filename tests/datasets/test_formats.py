@@ -115,6 +115,8 @@ def test_a_data_set_is_named_without_its_endings(catalogue, run):
 @pytest.mark.parametrize("packer", PACKERS)
 def test_a_file_may_not_unpack_past_the_limit(load_csv, monkeypatch, packer):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(CSV) + 1)
+    assert len(load_csv(PACKERS[packer](CSV.encode() + b"\n" * 999)).y) == 3
+    monkeypatch.setattr(limits, "MAX_UNPACKING_FACTOR", 0)
     assert len(load_csv(FORMS[packer]).y) == 3
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         load_csv(PACKERS[packer](CSV.encode() + b"\n\n"))

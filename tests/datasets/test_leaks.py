@@ -125,6 +125,13 @@ def test_sorted_tables_that_were_joined_stop_too_but_stray_rows_only_get_a_note(
     assert "nearly sorted" in load_csv(counted("a" * 20 + "b" + "a" * 40 + "b" * 60)).notes[0]
 
 
+def test_a_workspace_keeps_its_columns_but_is_told(catalogue):
+    files = {"datasets/all.txt": "t;y", "datasets/t.arff": as_arff(sorted_by_class(n=int))}
+    dataset = catalogue(files).load("t")
+    assert dataset.features == ["n", "x"]
+    assert "'n' only rises" in dataset.notes[0]
+
+
 def test_a_counter_is_found_without_a_header_and_in_an_array(load_csv):
     frame = sorted_by_class(n=int)
     with pytest.raises(InputError, match=r"'\(column 1\)' only rises"):

@@ -137,7 +137,8 @@ def test_doubtful_dates_are_refused_until_an_option_settles_them(load_csv, cells
 
 
 @pytest.mark.parametrize(
-    "cells", [("1,234.5", "-2,000", "7"), ("1 234.5", "-2 000", "7"), ("1234.5", "\u22122000", "\uff17")]
+    "cells",
+    [("1,234.5", "-2,000", "7"), ("1 234.5", "-2 000", "7"), ("1234.5", "\u22122000", "\uff17")],
 )
 def test_numbers_are_read_in_any_dress_that_leaves_no_doubt(load_csv, cells):
     assert load_csv(column(*cells)).X.tolist() == [[1234.5, -2000, 7]]
