@@ -16,7 +16,7 @@ from platform_plugins.schema.spelling import MISSING_MARKS, number, recoded
 UNCLOSED = "a cell opens with a quote, but does not end with one"
 _BLANKS = bytes([*range(2, 10), *range(11, 33)])
 _GAPS = [pad + mark for mark in (*MISSING_MARKS, "n/a", "na") for pad in ("", " ")]
-_SHORT = re.compile(r"[.,]|^\D*+\d{1,9}\b")
+_FITS_A_FLOAT = re.compile(r"[.,]|^\D*+\d{1,9}\b")
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_PER_COLUMN = 1 << 12  # Arrow pays for every column again in every block
 
@@ -84,7 +84,7 @@ class Cells:
         words |= dict.fromkeys(as_text, text)
         # Left to itself Arrow is slower, but keeps long whole numbers exact, and tells a column
         # that has no number at all, whose NA or None may be a category.
-        floats = {p: pa.float64() for p, c in enumerate(first.cells) if _SHORT.search(c)}
+        floats = {p: pa.float64() for p, c in enumerate(first.cells) if _FITS_A_FLOAT.search(c)}
         try:
             columns = self._read(positions, floats | words, _BLOCK_BYTES)
         except pa.ArrowInvalid:

@@ -14,6 +14,7 @@ from platform_plugins.datasets.header import count_title_rows, fitted_header, is
 from platform_plugins.datasets.sheet import Sheet, check_header, folded
 from platform_plugins.datasets.text import check_limit, file_error
 from platform_plugins.schema.columns import Coded
+from platform_plugins.schema.spelling import is_numeral
 
 
 def open_delimited(
@@ -36,30 +37,34 @@ def open_delimited(
     first, *below = sample[titles:]
     decimal, may_have_thousands = decimal_mark(text, separator)
     has_header = bool(description) or is_header(first, below, decimal, known)
-    names = [cell.strip() for cell in first.cells]
-    if has_header:
-        header = names if description else fitted_header(names, below, from_r)
-    else:
-        header = [""] * len(names)
-
-    header_lines = 1 + "".join(first.cells).count("\n") + len(description)
-    start = first.line + header_lines * has_header
+    names = [cell.strip() for cell in first.cells] if has_header else [""] * len(first.cells)
+    header = fitted_header(names, below, from_r) if has_header and not description else names
+    header_lines = 1 + "".join(first.cells).count("\n") + len(description) if has_header else 0
+    start = first.line + header_lines
     if features is not None:
         text = _with_rows_of_gaps(written, separator, len(header), start)
-    above = [line[0] for line in islice(re.finditer(r"(?m)^.*", text), start - 1)]
-    body = text[len("\n".join(above)) :] if above else f"\n{text}"  # from the line end above it
+    body = _from_line(path, text, start, first.line if has_header else None)
     cells = Cells(path, body, start - 1, len(header), separator, decimal, bare_gaps=from_r)
-    if has_header:
-        _refuse_repeated_header(cells, above[first.line - 1], first.line)
-    _name_the_unnamed(header, cells, features is not None and not has_header)
+    has_row_names = header[1:] == names
+    header = _named(header, cells, even_if_empty=features is not None and not has_header)
     check_header(path, header, first.line)
-    sheet = Sheet(path, header, cells, decimal, may_have_thousands, has_header=has_header)
-    if titles:
-        sheet.notes.append(f"Skipped the text above line {first.line}")
-    if not has_header:
-        sheet.notes.append(f"Line {first.line} looks like data, so the columns are named by number")
-    elif len(header) > len(names) and header[1:] == names:
-        sheet.ignored.append(header[0])  # R's names of the rows
+    remarks = {
+        f"Skipped the text above line {first.line}": titles,
+        f"Line {first.line} looks like data, so the columns are named by number": not has_header,
+        f"Line {first.line} is taken as the header, though it has numbers": any(
+            map(is_numeral, names)
+        ),
+    }
+    sheet = Sheet(
+        path,
+        header,
+        cells,
+        decimal,
+        may_have_thousands,
+        has_header=has_header,
+        ignored=header[:1] if has_row_names else [],
+        notes=[remark for remark, applies in remarks.items() if applies],
+    )
     return (
         orange.described(sheet, *description) if description else orange.with_prefixes_read(sheet)
     )
@@ -69,7 +74,7 @@ def _oranges_rows(text: str, separator: str) -> list[list[str]]:
     """The types and the roles, if they follow the first line."""
     found = re.match(r".+\n(.*)\n(.*)\n", text)
     rows = [row.split(separator) for row in found.groups()] if found else []
-    return rows if rows and orange.are_types_and_roles(*rows) else []
+    return rows if rows and orange.are_types_and_roles(rows[0], rows[1], separator) else []
 
 
 def _without_blank_rows(text: str, separator: str) -> str:
@@ -89,14 +94,19 @@ def _with_rows_of_gaps(text: str, separator: str, width: int, start: int) -> str
     return "\n".join([*lines[: start - 1], *(line or '""' for line in lines[start - 1 :])])
 
 
-def _refuse_repeated_header(cells: Cells, header: str, header_line: int) -> None:
-    repeat = cells.text.find(f"\n{header}\n")
-    if repeat >= 0 or cells.text.endswith(f"\n{header}"):
-        line = cells.first_line + (repeat >= 0) + cells.text.count("\n", 0, repeat)
-        raise file_error(cells.path, f"the row repeats the header on line {header_line}", line)
+def _from_line(path: Path, text: str, start: int, header_line: int | None) -> str:
+    """The text from the line end above `start`, in which the header may not come again."""
+    above = [line[0] for line in islice(re.finditer(r"(?m)^.*", text), start - 1)]
+    body = text[len("\n".join(above)) :] if above else f"\n{text}"
+    if header_line:
+        header = f"\n{above[header_line - 1]}"
+        if (repeat := body.find(f"{header}\n")) >= 0 or body.endswith(header):
+            line = start + body.count("\n", 0, repeat if repeat >= 0 else -len(header))
+            raise file_error(path, f"the row repeats the header on line {header_line}", line)
+    return body
 
 
-def _name_the_unnamed(header: list[str], cells: Cells, even_if_empty: bool) -> None:
+def _named(header: list[str], cells: Cells, even_if_empty: bool) -> list[str]:
     """A column with neither name nor content, as a trailing separator makes, keeps the name ""."""
     first = next(cells.records(), Record(0, [])).cells
     filled = {position for position, cell in enumerate(first) if cell.strip() or even_if_empty}
@@ -104,4 +114,4 @@ def _name_the_unnamed(header: list[str], cells: Cells, even_if_empty: bool) -> N
     if doubtful and first:
         columns = cells.cut(doubtful, ()).items()
         filled |= {p for p, column in columns if not isinstance(column, Coded) or column.values}
-    header[:] = [name or unnamed(p) * (p in filled) for p, name in enumerate(header)]
+    return [unnamed(p) if p in filled and not name else name for p, name in enumerate(header)]

@@ -34,7 +34,8 @@ def count_title_rows(sample: list[Record], known: Set[str], is_from_r: bool) -> 
             filled[index] == 2 and (is_from_r or _are_row_numbers(sample[index + 1 :]))
         )
         fits = len(cells) == width or (abs(len(cells) - width) == 1 and is_long)
-        if fits and (filled[index] > fullest / 2 or cells[-1].strip()):
+        opens_with_gaps = not cells[0].strip() and cells[-1].strip()
+        if fits and (filled[index] > fullest / 2 or opens_with_gaps):
             return index + _is_title_apart(sample[index:])
     return 0
 
@@ -85,7 +86,7 @@ def _looks_like_data(columns: list[tuple[str, list[str]]], decimal: str) -> bool
     ]
     # Columns can be named by number: by position, as pandas does, or by year or wavelength.
     if len(names) > 2 and len(numbers) == len(names) and _counts_up(numbers):
-        return False
+        return numbers[0] != 0 and names[-1] in columns[-1][1]
     is_series = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
     if not names or (is_series and not like_data[-1]):
         return False

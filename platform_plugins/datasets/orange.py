@@ -14,15 +14,16 @@ _ROLES = re.compile(
 _PREFIX = re.compile(r"(?:([cimw])([CNDST])?|([CNDST])([cimw])?)#(.+)")
 
 
-def are_types_and_roles(types: list[str], roles: list[str]) -> bool:
+def are_types_and_roles(types: list[str], roles: list[str], separator: str) -> bool:
     """Whether these are the two rows below a header. A type may be a list of values."""
     types, roles = [cell.strip() for cell in types], [cell.strip() for cell in roles]
     named = [cell for cell in types if cell and " " not in cell]
+    has_word = any(len(cell) > 1 for cell in (*named, *roles))
     return (
         all(cell in _NUMBER + _TEXT + _TIME + _DISCRETE for cell in named)
         and all(map(_ROLES.fullmatch, roles))
         # Rows of data may be one-letter codes too, but have no word and seldom a gap.
-        and (any(len(cell) > 1 for cell in roles) or (bool(named) and not all(roles)))
+        and (has_word or (separator == "\t" and bool(named) and not all(roles)))
     )
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins import limits
+from platform_plugins.arrays import Numbers
 from platform_plugins.datasets.text import check_limit, file_error
 from platform_plugins.errors import InputError
 from platform_plugins.schema import moments
@@ -183,7 +184,7 @@ def folded(name: str) -> str:
     return normalize("NFKC", name.strip()).casefold()
 
 
-def cells_of(column: Column) -> NDArray[np.number]:
+def cells_of(column: Column) -> Numbers:
     if isinstance(column, Coded):
         return column.codes
     return column.seconds if isinstance(column, Dates) else column

@@ -100,7 +100,8 @@ def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
         return []
     if len(set(map(str.casefold, values))) < len(values):
         found.append(f"column {shown(name)} has values that differ only in letter case")
-    if not any(map(_STARTS_LIKE_A_NUMBER.match, values)):
+    are_codes = len(values) <= MANY and "".join(values).isdigit()
+    if are_codes or not any(map(_STARTS_LIKE_A_NUMBER.match, values)):
         return found
     counts = np.bincount(words.codes.astype(np.intp) + 1, minlength=len(values) + 1)[1:]
     counts[list(map(is_missing, values))] = 0

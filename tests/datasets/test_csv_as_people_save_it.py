@@ -204,6 +204,7 @@ def test_a_title_as_wide_as_the_table_is_skipped(load_csv):
         "5.1,3.5,a\n4.9,3.0,a\n",
         "5.1,rare\n4.9,a\n",
         "3,1,0\n4,2,1\n",
+        "1,2,3\n4,2,3\n",
         "x,o,won\no,o,won\nx,x,lost\n",
         "?,?,a\n1,2,b\n",
         ",,a\n1,2,a\n",
@@ -214,6 +215,10 @@ def test_a_title_as_wide_as_the_table_is_skipped(load_csv):
 def test_a_first_row_of_data_is_no_header(load_csv, content):
     dataset = load_csv(content)
     assert (dataset.features[0], len(dataset.y)) == ("(column 1)", content.count("\n"))
+
+
+def test_rows_of_letters_are_not_taken_for_oranges_header(load_csv):
+    assert len(load_csv("a,b,y\nc,n,t\nc,,m\nd,d,t\n").y) == 3
 
 
 def test_a_single_class_is_pointed_out(load_csv):
