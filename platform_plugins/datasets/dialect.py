@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from itertools import islice, pairwise
 
+import numpy as np
+
 from platform_plugins.datasets.cells import squeezed
 
 SAMPLE_ROWS = 50
+_PIECE = 1 << 18  # bytes, which stay in the cache
 _BLANKS = " "
 _SEPARATORS = "\t;|,"  # of two that fit equally, the later is likelier to stand inside cells
 _QUOTED = r'"(?:[^"]++|"")*+"'
@@ -45,7 +48,7 @@ def tidied(text: str, separator: str) -> tuple[str, str]:
             pieces[1::2] = [cell[:-1].replace('\\"', '""') + '"' for cell in pieces[1::2]]
         return "".join(pieces), "\t"
     blank = " " if separator == "\t" or "\t" not in text else " \t"
-    if '"' in text and any(f'{padding}"' in text for padding in blank):
+    if '"' in text and _has_quote_after(blank, text):
         text = "".join(re.split(f"([{separator}\n])[{blank}]*+({_QUOTED})", f"\n{text}"))[1:]
     return text, separator
 
@@ -54,6 +57,13 @@ def is_from_r(text: str) -> bool:
     """Whether all text is quoted, so that a bare NA is missing even among words."""
     rows = "\n".join(_first_rows(text)) if '"' in text else ""
     return '"' in rows and not _BARE_WORD.search(re.sub(_QUOTED, "", rows))
+
+
+def _has_quote_after(blanks: str, text: str) -> bool:
+    """Several times faster than `in`, where quotes are many."""
+    data = np.frombuffer(text.encode(), np.uint8)
+    pieces = (data[start : start + _PIECE + 1] for start in range(0, len(data), _PIECE))
+    return any(((p[:-1] == ord(b)) & (p[1:] == ord('"'))).any() for p in pieces for b in blanks)
 
 
 def _first_rows(text: str) -> list[str]:
