@@ -32,8 +32,7 @@ int main(void) {
     double real = INFINITY, ideal = INFINITY;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         double start = now();
-        kernels->count_panel(&panel, rows, weights, ROWS, &(pp_destination){.counted = histogram},
-                             NULL);
+        kernels->count_panel(&panel, rows, weights, ROWS, &(pp_destination){.counted = histogram});
         double middle = now();
         for (int i = 0; i < ROWS; i++) {
             volatile double *cells = histogram + i % PP_CODES * PP_LANES;

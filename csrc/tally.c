@@ -13,6 +13,7 @@ void pp_tally_init(pp_tally *tally, const pp_dataset *data, bool counts, pp_team
         .rows = PP_NEW(arena, data->rows, uint32_t),
         .weights = PP_NEW(arena, data->rows, double),
     };
+    pp_slices_init(tally, arena);
 }
 
 /* Chunks have a fixed size, so that sums do not depend on the number of threads. */
@@ -71,11 +72,15 @@ static void count_panel(void *job, int64_t task, int worker) {
     const pp_request *request = &tally->requests[by_panel ? inner : outer];
     tally->kernels->count_panel(&data->panels[by_panel ? outer : inner],
                                 tally->rows + request->first, tally->weights + request->first,
-                                request->rows.rows, &request->destination, tally->team);
+                                request->rows.rows, &request->destination);
 }
 
 void pp_tally_count(pp_tally *tally) {
     if (!tally->counts) return;
+    if (tally->listed > PP_STRETCH) {
+        pp_count_in_slices(tally);
+        return;
+    }
     const pp_dataset *data = tally->data;
     int64_t work =
         PP_LANES * tally->listed * data->panel_count + 3 * tally->request_count * data->slots;

@@ -2,7 +2,7 @@
 #ifndef PP_TALLY_H
 #define PP_TALLY_H
 
-#include "kernels/kernels.h"
+#include "slices.h"
 
 typedef struct {
     pp_rows rows;
@@ -11,7 +11,7 @@ typedef struct {
     double weight;
 } pp_chunk;
 
-typedef struct {
+typedef struct pp_tally {
     const pp_dataset *data;
     const pp_kernels *kernels;
     pp_team *team;
@@ -22,6 +22,7 @@ typedef struct {
     int64_t chunk_count, listed;
     uint32_t *rows;
     double *weights;
+    pp_slices slices;
 } pp_tally;
 
 void pp_tally_init(pp_tally *tally, const pp_dataset *data, bool counts, pp_team *team,

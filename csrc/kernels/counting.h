@@ -37,11 +37,11 @@ INLINE void add_row(uint64_t codes, double weight, int lanes, slot *slots) {
  * two rows ahead, so that each addition's address is known when the processor reaches it. */
 INLINE void add_rows(const uint64_t *packed, const uint32_t *rows, const double *weights,
                      int64_t count, int lanes, slot *slots) {
-    int64_t i = 0;
+    /* A long list's rows may be in no cache, and take longer to come. */
+    int64_t i = 0, ahead = count > PP_STRETCH / 8 ? 3 * PREFETCH_ROWS : PREFETCH_ROWS;
     if (count > PREFETCH_ROWS)
-        for (uint64_t codes = packed[rows[0]], next = packed[rows[1]]; i + PREFETCH_ROWS < count;
-             i++) {
-            __builtin_prefetch(packed + rows[i + PREFETCH_ROWS]);
+        for (uint64_t codes = packed[rows[0]], next = packed[rows[1]]; i + ahead < count; i++) {
+            __builtin_prefetch(packed + rows[i + ahead]);
             uint64_t after_next = packed[rows[i + 2]];
             add_row(codes, weights[i], lanes, slots);
             codes = next, next = after_next;
@@ -127,32 +127,29 @@ INLINE void deliver_layer(const pp_layer *layer, const slot *bins, pp_destinatio
 
 /* The weight in each code of each of the panel's layers. */
 INLINE void fill_bins(const pp_panel *panel, const uint32_t *rows, const double *weights,
-                      int64_t count, int lanes, pp_team *team, slot *bins) {
-    if (panel->layer_count == 1 && count <= PP_STRETCH) {
+                      int64_t count, int lanes, slot *bins) {
+    if (panel->layer_count == 1) {
         add_rows(panel->rows, rows, weights, count, lanes, bins);
     } else if (count * (6 * panel->layer_count - 4) < panel->codes) {
         add_rows_unpacked(panel, rows, weights, count, lanes, bins);
     } else {
         slot table[PP_CODES];
-        for (int64_t first = 0; first < count; first += PP_STRETCH) {
-            if (first > 0 && pp_team_interrupted(team)) break;
-            clear_slots(table, panel->codes);
-            add_rows(panel->rows, rows + first, weights + first, PP_MIN(PP_STRETCH, count - first),
-                     lanes, table);
-            fold(panel, table, bins);
-        }
+        clear_slots(table, panel->codes);
+        add_rows(panel->rows, rows, weights, count, lanes, table);
+        fold(panel, table, bins);
     }
 }
 
 KERNEL void count_panel(const pp_panel *panel, const uint32_t *rows, const double *weights,
-                        int64_t count, const pp_destination *destination, pp_team *team) {
+                        int64_t count, const pp_destination *destination) {
+    assert(count <= PP_STRETCH);
     slot bins[PP_CODES];
     int height = 0;
     for (int layer = 0; layer < panel->layer_count; layer++) height += panel->layers[layer].height;
     clear_slots(bins, height);
-    if (panel->width <= 2) fill_bins(panel, rows, weights, count, 2, team, bins);
-    else if (panel->width <= 4) fill_bins(panel, rows, weights, count, 4, team, bins);
-    else fill_bins(panel, rows, weights, count, PP_LANES, team, bins);
+    if (panel->width <= 2) fill_bins(panel, rows, weights, count, 2, bins);
+    else if (panel->width <= 4) fill_bins(panel, rows, weights, count, 4, bins);
+    else fill_bins(panel, rows, weights, count, PP_LANES, bins);
 
     const slot *layer_bins = bins;
     for (int layer = 0; layer < panel->layer_count; layer_bins += panel->layers[layer++].height)

@@ -265,7 +265,7 @@ typedef struct {
                      double *weights_out);
 
     void (*count_panel)(const pp_panel *panel, const uint32_t *rows, const double *weights,
-                        int64_t count, const pp_destination *destination, pp_team *team);
+                        int64_t count, const pp_destination *destination);
     /* These two store every test's gain, -1 if it leaves a side too small, and each feature's best.
      */
     void (*scan_layers)(const pp_mixture *node, const pp_layer *layers, int64_t count,

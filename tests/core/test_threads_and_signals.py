@@ -46,9 +46,7 @@ def test_threads_share_one_encoding():
 def test_a_forked_child_fits_with_threads_after_its_parent_has():
     assert run_script("""
         import os, signal
-        from platform_plugins.core.shapley import shap_values
-from tests.core.drawn import drawn_forest
-from tests.core.problems import boosted, same_bits, small_codes
+        from tests.core.problems import boosted, same_bits, small_codes
 
         problem = small_codes(0, 100_000, [4] * 20, 2)
         expected = boosted(problem, None, 5, 2, n_jobs=2)
