@@ -16,8 +16,8 @@ _LARGE = 5_000
 
 # By kind of data and depth: the least ratio to scikit-learn, its mean, the least to the boosters.
 _FIT_TARGETS = {
-    "categorical": {1: (200, 600, 12), 3: (80, 160, 4), 8: (40, 80, 2)},
-    "numeric": {1: (40, 100, 2), 6: (15, 30, 2)},
+    "categorical": {1: (600, 1_000, 40), 3: (220, 500, 18), 8: (70, 240, 8)},
+    "numeric": {1: (300, 550, 18), 6: (90, 240, 10)},
 }
 _EXACT_TARGETS = {1: 8, 6: 4}
 _TREE_TARGETS = {"categorical": 10, "numeric": 3}

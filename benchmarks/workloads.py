@@ -94,6 +94,7 @@ def categorical() -> Iterator[Workload]:
     yield from map(discretized, real())
     yield generated(200_000, 50, 2, states=5)
     yield generated(200_000, 50, 10, states=5)
+    yield generated(4_000, 12, 9, states=4)
     yield generated(1_000, 1_000, 3, states=4)
     yield generated(100_000, 8, 2, states=12)
 
@@ -102,4 +103,5 @@ def numeric() -> Iterator[Workload]:
     yield from real()
     yield generated(30_000, 20, 2)
     yield generated(5_000, 30, 10)
+    yield generated(850, 18, 4)
     yield generated(1_000, 300, 3)

@@ -39,10 +39,11 @@ static inline bool for_all_cells(pp_brackets *self, pp_task *task) {
     return !self->team->interrupted;
 }
 
-static void add_lane(pp_brackets *self, int32_t cell) {
+static void add_lane(pp_brackets *self, int32_t cell, double bound) {
     const pp_listed *test = &self->list->tests[cell];
     pp_opened *opened = &self->opened;
     assert(opened->count < PP_LANES && test->low < test->high);
+    self->lane_bounds[opened->count] = bound;
     opened->cells[opened->count] = cell;
     opened->codes[opened->count++] =
         (pp_code_range){self->list->data->features[test->feature].column, test->low, test->high};
@@ -52,6 +53,7 @@ static void open_lanes(pp_brackets *self) {
     pp_opened *opened = &self->opened;
     self->opened_rows += self->kernels->open_brackets(self->node, &self->group->rows, opened);
     for (int lane = 0; lane < opened->count; lane++) {
+        assert(opened->peaks[lane] <= self->lane_bounds[lane] + PP_TIE / 8);
         self->gains[opened->cells[lane]] = opened->peaks[lane];
         self->best = PP_MAX(self->best, opened->peaks[lane]);
     }
@@ -71,7 +73,7 @@ static void open_contenders(pp_brackets *self) {
         for (const pp_bounded *end = next + self->stretches[task].contenders; next < end; next++) {
             if (next->bound < bar_of(self) || !is_tried(self, next->cell)) continue;
             if (opened->count == PP_LANES) open_lanes(self), opened->count = 0;
-            add_lane(self, next->cell);
+            add_lane(self, next->cell, next->bound);
             brackets++;
         }
     }
@@ -107,7 +109,7 @@ static int lane_of(pp_brackets *self, int32_t cell) {
     for (int lane = 0; lane < self->opened.count; lane++)
         if (self->opened.cells[lane] == cell) return lane;
     self->opened.count = 0;
-    add_lane(self, cell);
+    add_lane(self, cell, self->gains[cell]);
     open_lanes(self);
     return 0;
 }

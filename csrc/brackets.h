@@ -32,6 +32,7 @@ typedef struct {
     int64_t opened_rows;
     int32_t *reaching;
     pp_opened opened;
+    double lane_bounds[PP_LANES]; /* only to be asserted */
 } pp_brackets;
 
 void pp_brackets_init(pp_brackets *self, const pp_shortlist *list, const pp_tally *tally,

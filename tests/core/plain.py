@@ -143,7 +143,17 @@ def fit_tree(X, y, categorical, classes, weights, max_bins, *limits, draws=None)
 
 
 def fit_adaboost(
-    X, y, categorical, classes, weights, max_bins, rounds, depth, learning_rate=1.0, draws=None
+    X,
+    y,
+    categorical,
+    classes,
+    weights,
+    max_bins,
+    rounds,
+    depth,
+    learning_rate=1.0,
+    draws=None,
+    limits=(),
 ):
     """Returns the trees, their alphas and errors, and why boosting stopped."""
     X, y, weights, low, high = prepare(X, y, categorical, weights, max_bins)
@@ -153,7 +163,13 @@ def fit_adaboost(
     for number in range(rounds):
         dealer = draws and draws.dealer(number, low, high)
         tree = grow(
-            low, high, categorical, np.eye(classes)[y] * weights[:, None], depth, dealer=dealer
+            low,
+            high,
+            categorical,
+            np.eye(classes)[y] * weights[:, None],
+            depth,
+            *limits,
+            dealer=dealer,
         )
         wrong = tree_shares(tree, X).argmax(axis=1) != y
         error = weights[wrong].sum() / weights.sum()
