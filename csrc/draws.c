@@ -10,11 +10,15 @@ typedef struct {
 
 /* ---- Features side by side ---- */
 
-/* Made once for a data set, by the first booster that needs it. */
-static void lay_out_rows(const pp_dealer *self, int64_t stride) {
+static int64_t width_of(const pp_dealer *self, int64_t strip) {
+    return PP_MIN(self->strip_cells - strip * PP_STRIP, PP_STRIP);
+}
+
+/* Strip after strip. Made once for a data set, by the first booster that needs it. */
+static void lay_out_rows(const pp_dealer *self) {
     pp_dataset *data = (pp_dataset *)self->data;
     if (data->side_by_side) return;
-    int64_t capacity = pp_row_capacity(data), size = capacity * stride + PP_STRIP;
+    int64_t capacity = pp_row_capacity(data), size = capacity * self->strip_cells + PP_STRIP;
     uint8_t *codes = PP_NEW(&data->arena, size, uint8_t), *none = NULL;
     if (!codes) return;
     memset(codes, 0, (size_t)size);
@@ -22,16 +26,17 @@ static void lay_out_rows(const pp_dealer *self, int64_t stride) {
         for (int32_t feature = 0; feature < data->source.features; feature++) {
             if (self->cell_of[feature] < 0) continue;
             const uint8_t *column = data->features[feature].column + first;
-            uint8_t *cell = codes + first * stride + self->cell_of[feature];
+            int64_t strip = self->cell_of[feature] / PP_STRIP, stride = width_of(self, strip);
+            uint8_t *cell = codes + strip * capacity * PP_STRIP + first * stride +
+                            self->cell_of[feature] % PP_STRIP;
             for (int row = 0; row < PP_WORD; row++) cell[row * stride] = column[row];
         }
     atomic_compare_exchange_strong(&data->side_by_side, &none, codes);
 }
 
 static pp_strip strip_of(const pp_dealer *self, int64_t index) {
-    int64_t width = PP_MIN(self->stride - index * PP_STRIP, PP_STRIP);
-    return (pp_strip){self->data->side_by_side + index * PP_STRIP, self->stride,
-                      (int)(width / PP_LANES)};
+    return (pp_strip){self->data->side_by_side + index * pp_row_capacity(self->data) * PP_STRIP,
+                      width_of(self, index)};
 }
 
 static void bound_strip(void *job, int64_t strip, int worker) {
@@ -52,12 +57,11 @@ static void weigh_strip(void *job, int64_t strip, int worker) {
     }
 }
 
-static node_codes read_cell(const pp_dealer *self, uint32_t cell, int64_t example) {
+static node_codes read_cell(const pp_dealer *self, uint32_t cell) {
     const pp_strip_bounds *bounds = &self->bounds[cell / PP_STRIP];
     uint32_t lane = cell % PP_STRIP;
     return (node_codes){bounds->lowest[lane], bounds->highest[lane],
-                        bounds->lowest_less_one[lane] + 1u,
-                        self->data->side_by_side[self->rows[example] * self->stride + cell]};
+                        bounds->lowest_less_one[lane] + 1u, bounds->example[lane]};
 }
 
 /* ---- One feature alone ---- */
@@ -136,9 +140,14 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
 
     /* Fisher and Yates's shuffle, as far as it is needed. Constant features do not count. */
     int64_t features = self->data->source.features, turn = 0, count = 0;
-    int64_t alone = self->stride, wide = self->cells; /* the next cell of each kind */
+    int64_t alone = self->strip_cells, wide = self->cells; /* the next cell of each kind */
     int64_t example =
         below((uint64_t)group->rows.rows, (uint32_t)pp_draw(group->key, PP_DRAW_EXAMPLE));
+    for (int64_t index = 0; index < self->strips; index++) {
+        pp_strip strip = strip_of(self, index);
+        memcpy(self->bounds[index].example, strip.codes + self->rows[example] * strip.width,
+               PP_STRIP);
+    }
     for (; turn < features && count < self->wanted && !self->team->interrupted; turn++) {
         uint64_t bits = pp_draw(group->key, (uint64_t)(PP_DRAW_FEATURES + turn));
         int64_t place = turn + below((uint64_t)(features - turn), (uint32_t)(bits >> 32));
@@ -150,7 +159,7 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
         if (!order && !pp_is_narrow(feature)) continue;
         node_codes codes = order      ? read_order(self, order, example)
                            : cell < 0 ? read_alone(self, index, example)
-                                      : read_cell(self, (uint32_t)cell, example);
+                                      : read_cell(self, (uint32_t)cell);
         pp_drawn *test = &self->tests[count];
         *test = draw_test(feature->kind, codes, (uint32_t)bits);
         test->feature = index;
@@ -210,9 +219,9 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const
         self->cell_of[index] = in_strip ? (int32_t)beside++ : -1;
         alone += !in_strip && pp_is_narrow(feature);
     }
-    self->stride = pp_round_up(beside, PP_LANES);
+    self->strip_cells = pp_round_up(beside, PP_LANES);
     self->strips = pp_pieces(beside, PP_STRIP);
-    self->cells = self->stride + pp_round_up(PP_MIN(alone, self->wanted), PP_LANES);
+    self->cells = self->strip_cells + pp_round_up(PP_MIN(alone, self->wanted), PP_LANES);
     self->tests = PP_NEW(arena, self->wanted, pp_drawn);
     self->all_bounds = PP_NEW(arena, 2 * self->strips, pp_strip_bounds);
     self->strip_tests = PP_NEW(arena, self->strips, pp_strip_tests);
@@ -222,6 +231,6 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const
     /* Cells that no test uses are computed too, and ignored. */
     memset(self->strip_tests, 0, (size_t)self->strips * sizeof *self->strip_tests);
     memset(self->sums, 0, (size_t)(self->weighs * data->classes * self->cells) * sizeof(double));
-    if (beside) lay_out_rows(self, self->stride);
+    if (beside) lay_out_rows(self);
     if (beside && !data->side_by_side) arena->failed = true;
 }

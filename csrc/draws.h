@@ -39,7 +39,7 @@ typedef struct {
 
     /* Narrow features are read side by side, a row at a time, unless a node tries few of them. */
     int32_t *cell_of; /* or -1 for a feature that is read alone */
-    int64_t stride, strips, cells, used_cells;
+    int64_t strips, strip_cells, cells, used_cells;
     pp_strip_bounds *all_bounds, *bounds; /* the root's are kept, since every tree has the same */
     bool knows_root;
     pp_strip_tests *strip_tests;

@@ -61,8 +61,8 @@ INLINE void step(pp_logistic *self, const pp_group *group, int32_t classes, cons
     for (const pp_class_part *part = group->parts; part < group->parts + group->class_count;
          part++) {
         double newton = slopes[part->label] / curvatures[part->label];
-        double promise = newton * fabs(slopes[part->label]);
-        if (promise <= most) continue;
+        double promise = newton * fabs(slopes[part->label]) / self->mean_weight;
+        if (promise <= most + PP_TIE) continue;
         most = promise, size = newton, own_weight = pp_scaled_weight(part, self->weighting);
         leaf->label = part->label;
     }

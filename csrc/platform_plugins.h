@@ -177,6 +177,16 @@ typedef struct {
 pp_status pp_shap_values(const pp_voter *voter, const pp_forest *forest, const pp_matrix *X,
                          const pp_game *game, const pp_control *control, double *values_out);
 
+/* ---- Calibrating ---- */
+
+/* Fits softmax(sharpness * votes + bias) to the labels, starting from the values given, and gives
+ * its mean log loss. Votes are rows x classes. A weight of 1 is one row's worth of evidence. */
+pp_status pp_calibrate(const double *votes, const int32_t *labels, const double *weights,
+                       int64_t rows, int32_t classes, const pp_control *control,
+                       double *sharpness_inout, double *bias_inout, double *loss_out);
+/* For finite x above 0, with the same bits on any processor. */
+double pp_logarithm(double x);
+
 /* ---- Preparing experiments ---- */
 
 /* A twister is the state of a std::mt19937: its 624 words, then the position of the next. */

@@ -49,6 +49,16 @@ def _to_array(data: Data, name: str) -> Numbers:
         raise InputError(f"{name} is not a dense, rectangular array of numbers: {error}") from None
 
 
+def dense_row(X: Numbers, feature: int) -> Numbers:
+    """One feature's values. Here and below, X may be a SciPy matrix that is stored by feature."""
+    row: Numbers = X[feature] if isinstance(X, np.ndarray) else X[[feature]].toarray()[0]
+    return row
+
+
+def take_samples(X: Numbers, rows: Numbers) -> Numbers:
+    return X.take(rows, axis=1) if isinstance(X, np.ndarray) else X[:, rows]
+
+
 def as_labels(y: Data, rows: int, classes: int) -> Labels:
     """One class code in 0..classes-1 per row."""
     values = as_numbers(y, "y", 1)

@@ -132,13 +132,13 @@ typedef struct {
 /* Up to PP_STRIP features whose codes lie side by side. Any bytes after them can be read. */
 typedef struct {
     const uint8_t *codes; /* of row 0 */
-    int64_t stride;
-    int slots;
+    int64_t width;        /* whole slots */
 } pp_strip;
 
 typedef struct {
     uint8_t lowest[PP_STRIP], highest[PP_STRIP];
     uint8_t lowest_less_one[PP_STRIP]; /* in which code 0, being NaN, wraps out of the way */
+    uint8_t example[PP_STRIP];         /* one row's, which the kernel leaves alone */
 } pp_strip_bounds;
 
 typedef struct {

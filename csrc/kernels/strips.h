@@ -20,7 +20,7 @@ KERNEL void bound_strip(pp_strip strip, const uint32_t *rows, int64_t count,
         strip_part highest = {0}, lowest = ~highest, lowest_less_one = lowest;
 #pragma GCC unroll 2
         for (int64_t i = 0; i < count; i++) {
-            strip_part codes = *(const strip_part *)(strip.codes + rows[i] * strip.stride + first);
+            strip_part codes = *(const strip_part *)(strip.codes + rows[i] * strip.width + first);
             lowest = lower_bytes(lowest, codes);
             highest = higher_bytes(highest, codes);
             lowest_less_one = lower_bytes(lowest_less_one, codes - 1);
@@ -45,15 +45,15 @@ INLINE void weigh_rows(pp_strip strip, int slots, const pp_strip_tests *shared_t
                        const uint32_t *rows, const double *weights, int64_t count,
                        vector *sums_inout) {
     const pp_strip_tests tests = *shared_tests;
+    const int64_t width = slots * PP_LANES;
     vector even[PP_STRIP / WIDTH] = {0}, odd[PP_STRIP / WIDTH] = {0};
     int64_t i = 0;
     for (; slots <= 2 && i + 1 < count; i += 2) {
-        weigh_row(strip.codes + rows[i] * strip.stride, &tests, weights[rows[i]], slots, even);
-        weigh_row(strip.codes + rows[i + 1] * strip.stride, &tests, weights[rows[i + 1]], slots,
-                  odd);
+        weigh_row(strip.codes + rows[i] * width, &tests, weights[rows[i]], slots, even);
+        weigh_row(strip.codes + rows[i + 1] * width, &tests, weights[rows[i + 1]], slots, odd);
     }
     for (; i < count; i++)
-        weigh_row(strip.codes + rows[i] * strip.stride, &tests, weights[rows[i]], slots, even);
+        weigh_row(strip.codes + rows[i] * width, &tests, weights[rows[i]], slots, even);
     UNROLLED
     for (int part = 0; part < slots * PARTS; part++) sums_inout[part] += even[part] + odd[part];
 }
@@ -61,12 +61,13 @@ INLINE void weigh_rows(pp_strip strip, int slots, const pp_strip_tests *shared_t
 KERNEL void weigh_strip(pp_strip strip, const pp_strip_tests *tests, const uint32_t *rows,
                         const double *weights, int64_t count, double *sums_out) {
     vector *sums = (vector *)sums_out;
-    clear_slots((slot *)sums, strip.slots);
+    int slots = (int)(strip.width / PP_LANES);
+    clear_slots((slot *)sums, slots);
     for (int64_t stretch; count > 0; rows += stretch, count -= stretch) {
         stretch = PP_MIN(count, PP_STRETCH);
-        if (strip.slots == 1) weigh_rows(strip, 1, tests, rows, weights, stretch, sums);
-        else if (strip.slots == 2) weigh_rows(strip, 2, tests, rows, weights, stretch, sums);
-        else if (strip.slots == 3) weigh_rows(strip, 3, tests, rows, weights, stretch, sums);
+        if (slots == 1) weigh_rows(strip, 1, tests, rows, weights, stretch, sums);
+        else if (slots == 2) weigh_rows(strip, 2, tests, rows, weights, stretch, sums);
+        else if (slots == 3) weigh_rows(strip, 3, tests, rows, weights, stretch, sums);
         else weigh_rows(strip, 4, tests, rows, weights, stretch, sums);
     }
 }

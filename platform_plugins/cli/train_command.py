@@ -1,6 +1,7 @@
 """`platform-plugins train`: fit a model on all of a data set, and save it."""
 
-from dataclasses import replace
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from platform_plugins.models.plugin import MODELS
 from platform_plugins.schema.columns import Coded, Column
 from platform_plugins.schema.schema import Schema
 from platform_plugins.wording import counted, listed
+
+_PATIENCE = 2  # seconds
 
 
 @click.command()
@@ -65,9 +68,9 @@ def command(
 
     schema, X, y = _coded(dataset)
     settings = model._settings()
-    if hasattr(model, "setRowStructure"):
-        model.setRowStructure(dataset.groups, dataset.order)
-    rows = Encoded(replace(pose(schema, settings, X, y), groups=dataset.groups), settings)
+    problem = pose(schema, settings, X, y)
+    problem.groups, problem.times, problem.report = dataset.groups, dataset.order, _reporter()
+    rows = Encoded(problem, settings)
     fitted = FittedModel(schema, model.grow(rows, settings), settings, rows.gaps)
     model._adopt(fitted)
     for note in model.getNotes():
@@ -81,6 +84,17 @@ def command(
         f" predicting {schema.target} from {counted(len(X), 'feature')},"
         f" trained on {counted(len(y), 'row')}"
     )
+
+
+def _reporter() -> Callable[[int, float], None]:
+    """Tells how self-tuning is doing, once it has taken long enough for a user to wonder."""
+    started = time.monotonic()
+
+    def report(rounds: int, loss: float) -> None:
+        if (seconds := time.monotonic() - started) > _PATIENCE:
+            tell(f"[{seconds:.0f} s] Round {rounds}; the least log loss so far is {loss:.4f}")
+
+    return report
 
 
 def _coded(dataset: Dataset) -> tuple[Schema, Numbers, Labels]:

@@ -26,16 +26,8 @@ class Blend(Forest):
 
     temperature: float
     bias: tuple[float, ...]  # for each declared class
-    leader: Settings  # those of the leading run
-    validation: Validation | None = None
-
-    @property
-    def max_depth(self) -> int | None:
-        return self.leader.max_depth
-
-    @property
-    def learning_rate(self) -> float:
-        return self.leader.learning_rate
+    leader: Settings  # those of the leading run of SAMME
+    validation: Validation | None = None  # None if it is one run on all the rows
 
     @cached_property
     def head_start(self) -> Floats | None:
@@ -44,6 +36,13 @@ class Blend(Forest):
             return None
         bias = np.array(self.bias)
         return np.where(self.trained, bias - bias[self.trained].min() + 1, 0) * self.temperature
+
+    def _influence(self) -> Floats:
+        """Each tree's mean vote."""
+        strengths = (
+            np.where(self.nodes["label"] >= 0, self.nodes["value"], 0) * self.nodes["weight"]
+        )
+        return self.alphas * np.add.reduceat(strengths, self.node_starts[:-1])
 
     def _vote_shares(
         self, X: Numbers, n_jobs: int | None, votes: Floats | None, total: float

@@ -28,11 +28,22 @@ def stop_note(forest: Forest | Committee) -> str | None:
     if forest.stop == Stop.PERFECT_TREE:
         return f"Stopped early at round {rounds}: its {member} is perfect on the training rows"
     advice = "; deepen the trees (base_max_depth)" if type(forest) is Forest else ""
+    if learned_nothing(forest) and isinstance(forest, Blend) and forest.validation:
+        return "No run did better than guessing on held-out rows, so the model only guesses"
     if learned_nothing(forest):
         return f"No {member} is better than chance, so all classes are equally likely{advice}"
     if forest.stop == Stop.ALL_ROUNDS:
         return None
     return f"Stopped early after round {rounds}: the next {member} is no better than chance{advice}"
+
+
+def blend_notes(blend: Blend) -> list[str]:
+    if not (scores := blend.validation):
+        return []
+    return [
+        f"Out of fold: accuracy {scores.accuracy:.4f} and log loss {scores.log_loss:.4f}. Guessing"
+        f" the commonest class: {scores.guessing_accuracy:.4f} and {scores.guessing_log_loss:.4f}"
+    ]
 
 
 def learned_nothing(forest: Forest | Committee) -> bool:

@@ -72,10 +72,13 @@ def check(status: int) -> None:
         raise KeyboardInterrupt
 
 
-def records(address: Any, count: int, dtype: np.dtype[np.void], *, take: bool) -> NDArray[np.void]:
+def records(
+    address: Any, start: int, end: int, dtype: np.dtype[np.void], *, take: bool
+) -> NDArray[np.void]:
     """The core's records, read-only: a copy, or the very memory if the core has given it up."""
-    buffer = ffi.buffer(owned(address, lib.pp_free) if take else address, count * dtype.itemsize)
-    return np.frombuffer(memoryview(buffer).toreadonly() if take else buffer[:], dtype)
+    buffer = ffi.buffer(owned(address, lib.pp_free) if take else address, end * dtype.itemsize)
+    part = memoryview(buffer)[start * dtype.itemsize :]
+    return np.frombuffer(part.toreadonly() if take else bytes(part), dtype)
 
 
 def owned(address: Any, free: Callable[[Any], None]) -> Any:
@@ -83,7 +86,7 @@ def owned(address: Any, free: Callable[[Any], None]) -> Any:
     return ffi.gc(address, free)
 
 
-def _sorted_by_feature(sparse: Any) -> Any:
+def sorted_by_feature(sparse: Any) -> Any:
     """A SciPy matrix as CSR, each cell once and in order. The original is left as it is."""
     try:
         sparse = type(sparse)(sparse)  # shares the arrays, but not what SciPy remembers of them
@@ -107,7 +110,7 @@ class Matrix:
     def __init__(self, array: Any) -> None:
         numbering: tuple[Any, ...] = ()
         if not isinstance(array, np.ndarray):
-            sparse = _sorted_by_feature(array)
+            sparse = sorted_by_feature(array)
             starts = np.require(sparse.indptr, np.int64, ["C", "A"])
             numbering = pointer(starts), pointer(np.require(sparse.indices, np.int32, ["C", "A"]))
             array = np.ascontiguousarray(sparse.data)
@@ -149,10 +152,14 @@ class Control:
         watch = _CHECK_SIGNALS if interruptible else ffi.NULL
         self.struct = new("pp_control *", (kernel, threads, watch, self._context))
 
+    def cancel(self) -> None:
+        """Ends the calls that other threads are making, which no signal reaches."""
+        self._raised.append(KeyboardInterrupt())
+
     def check(self, status: int) -> None:
         if status:
             if self._raised:
-                raise self._raised.pop()
+                raise self._raised[0]
             check(status)
 
 
@@ -184,7 +191,7 @@ def _keep_interruption(_: object, error: BaseException, traceback: TracebackType
 @ffi.def_extern(error=1, onerror=_keep_interruption)  # type: ignore[untyped-decorator]
 def pp_check_signals(context: Any) -> int:
     """Merely entering Python runs pending signal handlers, such as Ctrl-C's."""
-    return 0
+    return len(ffi.from_handle(context))
 
 
 _CHECK_SIGNALS = lib.pp_check_signals

@@ -1,6 +1,7 @@
 """Training, for both faces: encode the rows once, then boost on them."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +37,11 @@ class Problem:
     y: Labels  # from `as_labels`
     class_count: int
     weights: Floats | None = None  # from `as_weights`
+    # The rest is for self-tuning.
     groups: Labels | None = None  # rows of one code belong in one fold
+    times: Floats | None = None  # rows that are close in these do, too
+    folds: int | Sequence[tuple[Any, Any]] | None = None  # how many; or (train, test) positions
+    report: Callable[[int, float], None] = lambda *_: None  # the rounds and least loss so far
 
 
 class Encoded:
@@ -81,13 +86,16 @@ class Booster:
         settings: Settings,
         included: NDArray[np.bool_] | None = None,
         logistic: bool = False,
+        control: Control | None = None,
     ) -> None:
         problem = data.problem
         if included is not None:
             weighted = included if problem.weights is None else included & (problem.weights > 0)
             if included.shape != problem.y.shape or not weighted.any():
                 raise ValueError("included must flag each row, and at least one that has weight")
-        self._data, self._control = data, Control(data.threads)
+        self._data, self._control = data, control or Control(data.threads)
+        self._trained = np.zeros(problem.class_count, np.bool_)
+        self._handed_out = 0, 0, 0
         booster = new("pp_booster **")
         check(
             lib.pp_booster_create(
@@ -101,7 +109,7 @@ class Booster:
         self._struct = owned(booster[0], lib.pp_booster_free)
 
     def boost(self, rounds: int, *, last: bool = False) -> Forest:
-        """The forest at `rounds` trees or an early stop. Saying it is the `last` spares a copy."""
+        """The trees that it adds on the way to `rounds`. Saying it is the `last` spares a copy."""
         grown, stop = new("pp_forest *"), new("pp_stop *")
         struct = self._struct
         del self._struct  # a booster that fails cannot go on
@@ -110,12 +118,14 @@ class Booster:
             lib.pp_booster_give_up_forest(struct)
         else:
             self._struct = struct
-        trees = records(grown.trees, grown.tree_count, TREE, take=last)
-        nodes = records(grown.nodes, grown.node_count, NODE, take=last)
-        shares = records(grown.shares, grown.share_count, SHARE, take=last)
-        trained = np.zeros(self._data.problem.class_count, np.bool_)
-        trained[shares["label"][: grown.trees[0].shares]] = True  # every class is in some leaf
-        return Forest(trees, nodes, shares, len(self._data.gaps), trained, Stop(stop[0]))
+        starts, ends = self._handed_out, (grown.tree_count, grown.node_count, grown.share_count)
+        self._handed_out = ends
+        trees = records(grown.trees, starts[0], ends[0], TREE, take=last)
+        nodes = records(grown.nodes, starts[1], ends[1], NODE, take=last)
+        shares = records(grown.shares, starts[2], ends[2], SHARE, take=last)
+        if not starts[0]:  # every class is in some leaf
+            self._trained[shares["label"][: grown.trees[0].shares]] = True
+        return Forest(trees, nodes, shares, len(self._data.gaps), self._trained, Stop(stop[0]))
 
 
 def train_adaboost(data: Encoded, settings: Settings) -> Forest:

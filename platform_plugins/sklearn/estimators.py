@@ -1,6 +1,6 @@
 """The estimators. As scikit-learn requires, hyperparameters are checked by `fit`."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self, cast
 
@@ -15,6 +15,7 @@ from platform_plugins.core.samme import Committee, boost
 from platform_plugins.errors import InputError
 from platform_plugins.schema.frames import as_table
 from platform_plugins.sklearn.base import BoostedClassifier, ForestClassifier
+from platform_plugins.sklearn.folds import read_folds, read_groups
 from platform_plugins.sklearn.labels import read_weights
 from platform_plugins.sklearn.weak_learners import (
     GivenRows,
@@ -89,7 +90,7 @@ class AdaBoostClassifier(AdaBoostRecipe, _Ensemble, _Estimator):
         self._refuse_tree_settings("estimator", *["max_bins"] * (tree is not None))
         if tree is None:
             return None
-        given = {field.name: getattr(self, field.name) for field in fields(AdaBoostClassifier)}
+        given = {f.name: getattr(self, f.name) for f in fields(AdaBoostClassifier)}
         shared = "random_state", "n_jobs", "categorical_features"
         tree |= {name: given[name] for name in shared if given[name] is not None}
         tree["base_max_depth"] = tree.pop("max_depth")
@@ -122,17 +123,38 @@ class AdaBoostClassifier(AdaBoostRecipe, _Ensemble, _Estimator):
 
 @dataclass(eq=False, repr=False)
 class AdaBoostAutoClassifier(AutoRecipe, _Ensemble):
-    """SAMME whose settings are chosen by cross-validation on the training rows.
+    """A blend of boosting runs, chosen and calibrated on folds of the training rows.
 
-    Probabilities are a softmax of the votes, at a temperature fitted on the out-of-fold votes,
-    and scores are their logarithms. Columns are read as by `AdaBoostClassifier`.
+    `cv` gives those folds: their number, a splitter, or (train, test) pairs of positions. Scores
+    are the probabilities' logarithms. Columns are read as by `AdaBoostClassifier`.
     """
+
+    cv: Any = field(default=None, kw_only=True)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Train on X, samples x features. Rows that share a group are held out together."""
+        settings = self._settings()
+        schema, data = self._encode(as_table(X), y, sample_weight, settings)
+        problem = data.problem
+        problem.groups = read_groups(groups, len(problem.y))
+        problem.folds = read_folds(self.cv, X, problem.y, groups)
+        return self._learn(schema, data, settings)
+
+    @property
+    def best_score_(self) -> float:
+        """The out-of-fold log loss; NaN if the rows were too few to hold any out."""
+        validation = cast(Blend, self._fitted().forest).validation
+        return validation.log_loss if validation else np.nan
 
     @property
     def best_params_(self) -> dict[str, Any]:
-        """What cross-validation chose, as arguments for `AdaBoostClassifier`."""
+        """The leading run's settings, as arguments for `AdaBoostClassifier`."""
         chosen = AdaBoostRecipe.arguments_for(cast(Blend, self._fitted().forest).leader)
         return chosen | {"categorical_features": self.categorical_features}
+
+    def _saved_parameters(self) -> dict[str, Any]:
+        """A splitter is code, and positions belong to the training rows, so neither is saved."""
+        return super()._saved_parameters() | {"cv": self.cv if type(self.cv) is int else None}
 
     def _decisions(self, scores: Floats) -> Floats:
         # The floor keeps scores finite, which CalibratedClassifierCV needs.

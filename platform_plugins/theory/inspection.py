@@ -8,6 +8,7 @@ import numpy as np
 
 from platform_plugins.arrays import Data, Floats, Labels, Numbers
 from platform_plugins.core.ballot import Ballot
+from platform_plugins.core.blend import Blend
 from platform_plugins.core.describing import stop_note
 from platform_plugins.core.forest import Forest, Tree
 from platform_plugins.core.hyperparameters import whole_number
@@ -93,6 +94,11 @@ def _inspected(model: Any, X: Data, y: Data | None, weights: Data | None) -> tup
 
 def _rounds(forest: Voters, X: Numbers, replay: RowWeights) -> Iterator[tuple[Labels, float]]:
     """Each round's predictions and alpha, once `replay` has the weights that they led to."""
+    if isinstance(forest, Blend) and forest.validation:
+        raise InputError(
+            "a self-tuned model blends runs on different folds, so it has no rounds to replay; fit"
+            " its leading run alone, as AdaBoostClassifier(**model.best_params_), and inspect that"
+        )
     members = zip(forest.member_votes(X), forest.errors.tolist(), strict=True)
     for number, ((predicted, alpha, _), stored) in enumerate(members, 1):
         predicted = predicted[replay.rows]

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -85,9 +86,11 @@ def test_boosters_that_share_rows_and_are_continued(seed):
     problem = random_problem(seed, 400, 5)
     data = Encoded(problem, Settings(max_bins=255))
     boosters = {depth: Booster(data, Settings(max_depth=depth)) for depth in (1, 3)}
-    for rounds in (1, 2, 9, 9, 60):
+    for done, rounds in pairwise([0, 1, 2, 9, 9, 60]):
         for depth, booster in boosters.items():
-            assert same_bits(booster.boost(rounds), boosted(problem, 255, rounds, depth))
+            whole = boosted(problem, 255, rounds, depth)
+            added = whole.rounds(min(done, len(whole.trees)), rounds)
+            assert same_bits(booster.boost(rounds, last=rounds == 60), added)
 
 
 @pytest.mark.parametrize(

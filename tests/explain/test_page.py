@@ -106,10 +106,10 @@ def test_an_early_stop_is_explained(rows, words):
     assert "every row still has the weight" in page.text
 
 
-def test_the_tuned_model_says_what_it_chose():
+def test_the_tuned_model_gives_its_out_of_fold_scores():
     page = explain("-m", "AdaBoostAuto", "-d", "tic-tac-toe", max_estimators=30)
     assert "AdaBoostAuto on tic-tac-toe" in page.text
-    assert "Chose depth" in page.text
+    assert "Out of fold: accuracy" in page.text
 
 
 @pytest.mark.parametrize("options", [[], ["--discretize"]])

@@ -97,9 +97,10 @@ def test_each_stage_is_the_model_with_that_many_rounds():
 
 def test_the_self_tuning_model_reports_its_choice():
     model = AdaBoostAutoClassifier().fit(*WINE)
-    assert model.best_params_["n_estimators"] == len(model.estimator_weights_)
+    assert 0 < model.best_score_ < 0.15
     again = AdaBoostClassifier(**model.best_params_).fit(*WINE)
-    assert again.base_max_depth == model._fitted().forest.max_depth
+    assert len(again.estimator_weights_) == model.best_params_["n_estimators"]
+    assert again.score(*WINE) == 1
 
 
 @pytest.mark.parametrize("class_weight", ["balanced", {0: 5.0}, {0: 5, 1: 1, 2: 0, 7: 1}])

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from sklearn.ensemble import AdaBoostClassifier
 
 from platform_plugins import AdaBoost, AdaBoostAuto, InputError, theory
-from tests.theory.runs import assert_follows_the_definitions, fitted, random_run, real
+from tests.theory.runs import fitted, random_run, real
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -88,6 +88,12 @@ def test_tensors_are_read_like_arrays():
 
 
 @pytest.mark.parametrize("name", ["iris", "breast_cancer"])
-def test_the_tuned_model_is_traced_too(name):
-    weights = np.arange(150) % 4
-    assert_follows_the_definitions(real(name, AdaBoostAuto(60), rows=150, weights=weights))
+def test_a_blend_has_margins_but_no_rounds_to_replay(name):
+    run = real(name, AdaBoostAuto(60), rows=150, weights=np.arange(150) % 4)
+    logits = np.log(run.model.predict_proba(run.X))
+    is_own = np.arange(logits.shape[1]) == run.y[:, None]
+    expected = logits[is_own] - np.where(is_own, -np.inf, logits).max(axis=1)
+    np.testing.assert_allclose(theory.margins(run.model, run.X, run.y), expected, atol=1e-9)
+    for replay in theory.trace, theory.row_weights:
+        with pytest.raises(InputError, match="no rounds to replay"):
+            replay(run.model, run.X, run.y, run.weights)

@@ -5,7 +5,6 @@ from sklearn.datasets import load_wine
 
 from platform_plugins import AdaBoost, InputError, theory
 from platform_plugins.sklearn import (
-    AdaBoostAutoClassifier,
     AdaBoostClassifier,
     DecisionTreeClassifier,
 )
@@ -29,8 +28,8 @@ def test_both_faces_give_the_same_numbers():
     )
 
 
-@pytest.mark.parametrize("model", [AdaBoostClassifier(n_estimators=20), AdaBoostAutoClassifier(20)])
-def test_data_frames_and_class_weights_are_read_as_by_fit(model):
+def test_data_frames_and_class_weights_are_read_as_by_fit():
+    model = AdaBoostClassifier(n_estimators=20)
     X, y = load_wine(return_X_y=True, as_frame=True)
     X = X.iloc[:, :3].assign(ash=pd.qcut(X["ash"], 3, labels=["low", "middle", "high"]))
     X.iloc[::7] = np.nan

@@ -28,3 +28,7 @@ def fit(X, y, classes=None, weights=None, **hyperparameters):
     features = [f"x{index}" for index in range(len(X))]
     states = {name: [] for name in features} | {"y": list(range(classes or max(y) + 1))}
     return AdaBoostAuto(**hyperparameters).fit(X, y, features, "y", states, weights=weights)
+
+
+def log_loss(model, X, y):
+    return -np.log(model.predict_proba(X)[np.arange(len(y)), y]).mean()

@@ -40,7 +40,7 @@ def test_nothing_to_learn_is_a_warning(copies):
     X, y = np.zeros((2, 3 * copies)), [0, 1, 2] * copies
     model = fit(X, y)
     assert model.getStatus() == Status.WARNING
-    assert "chance" in model.getNotes()[-1]
+    assert model.getNotes()[-1].startswith(("No tree is better", "No run did better"))
     np.testing.assert_allclose(model.predict_proba(X), 1 / 3)
 
 
