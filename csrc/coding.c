@@ -4,7 +4,7 @@
  * feature of small whole numbers needs; any other is read again. */
 #include "coding.h"
 
-enum { TASK_ROWS = 16384, PRESENCE_ROWS = 128 };
+enum { TASK_ROWS = 16384, TASK_FEATURES = 512, PRESENCE_ROWS = 128 };
 
 /* What a narrow feature may cost. With many classes, a wide one is about as fast, and takes up to
  * 16 bytes for each value that X stores. With few, histograms are worth several times that. */
@@ -43,7 +43,7 @@ static int64_t histograms_kept(const pp_coder *self, int64_t max_depth) {
 
 typedef struct {
     pp_coder coder;
-    int64_t column_stride;
+    int64_t column_stride, task_features;
     double *spans;
     int32_t *uncoded;
     pp_coding_space spaces[PP_MAX_THREADS];
@@ -55,9 +55,12 @@ static void read_bytes(void *job, int64_t task, int worker) {
     (void)worker;
     const coding *self = job;
     const pp_dataset *data = self->coder.data;
-    int64_t first = task * TASK_ROWS, count = PP_MIN(TASK_ROWS, data->source.rows - first);
-    self->coder.kernels->read_bytes(&data->source, first, count, data->features->column + first,
-                                    self->column_stride);
+    int64_t row_tasks = pp_pieces(data->source.rows, TASK_ROWS);
+    int64_t row = task % row_tasks * TASK_ROWS, feature = task / row_tasks * self->task_features;
+    pp_matrix X = pp_matrix_rows(&data->source, row, PP_MIN(TASK_ROWS, data->source.rows - row));
+    X.data += feature * X.feature_stride;
+    X.features = PP_MIN(self->task_features, X.features - feature);
+    self->coder.kernels->read_bytes(&X, data->features[feature].column + row, self->column_stride);
 }
 
 /* Returns how many whole numbers the rows with weight hold. Most often a few rows show them all. */
@@ -130,8 +133,10 @@ static void code_bytes(coding *self) {
     for (int64_t index = 0; index < features; index++)
         data->features[index].column = columns + index * self->column_stride;
     pp_team *team = self->coder.team;
-    pp_team_run(team, read_bytes, self, pp_pieces(rows, TASK_ROWS), features * rows / 2,
-                PP_MAX_THREADS);
+    /* Where X allows it, threads keep to their own columns, and so fault in different pages. */
+    self->task_features = pp_is_by_feature(&data->source) ? PP_LANES : TASK_FEATURES;
+    int64_t tasks = pp_pieces(rows, TASK_ROWS) * pp_pieces(features, self->task_features);
+    pp_team_run(team, read_bytes, self, tasks, features * rows / 2, PP_MAX_THREADS);
     if (team->interrupted) return;
     pp_team_run(team, code_whole_numbers, self, features, features * rows / 8, PP_MAX_THREADS);
 }

@@ -37,6 +37,11 @@ static inline int64_t pp_round_up(int64_t count, int64_t size) {
     return pp_pieces(count, size) * size;
 }
 
+/* Whether a feature's values lie closer together than a row's. */
+static inline bool pp_is_by_feature(const pp_matrix *X) {
+    return __builtin_llabs(X->row_stride) <= __builtin_llabs(X->feature_stride);
+}
+
 static inline pp_matrix pp_matrix_rows(const pp_matrix *X, int64_t first, int64_t count) {
     assert(first >= 0 && first + count <= X->rows);
     pp_matrix part = *X;

@@ -241,8 +241,7 @@ typedef struct {
                         double *values_out);
     /* A sparse matrix's values as they are stored. */
     void (*read_stored)(const pp_matrix *X, int64_t first, int64_t count, double *values_out);
-    void (*read_bytes)(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns_out,
-                       int64_t column_stride);
+    void (*read_bytes)(const pp_matrix *X, uint8_t *columns_out, int64_t column_stride);
     pp_byte_summary (*summarize_bytes)(const uint8_t *bytes, int64_t count);
     void (*find_buckets)(const double *values, int32_t count, pp_bucket_scale scale,
                          uint16_t *buckets_out);

@@ -123,11 +123,11 @@ KERNEL void read_tile(const pp_matrix *X, const char *corner, int64_t rows, int6
     }
 }
 
-KERNEL void read_bytes(const pp_matrix *X, int64_t first_row, int64_t count, uint8_t *columns,
-                       int64_t column_stride) {
+KERNEL void read_bytes(const pp_matrix *X, uint8_t *columns, int64_t column_stride) {
     assert(!X->starts);
-    const char *start = X->data + first_row * X->row_stride;
-    if (__builtin_llabs(X->row_stride) <= __builtin_llabs(X->feature_stride)) {
+    const char *start = X->data;
+    int64_t count = X->rows;
+    if (pp_is_by_feature(X)) {
         for (int64_t feature = 0; feature < X->features; feature++)
             to_bytes(X->type, start + feature * X->feature_stride, X->row_stride, count,
                      columns + feature * column_stride);
