@@ -68,7 +68,7 @@ def test_one_module_touches_cffi():
 
 def test_only_the_engine_calls_the_core():
     callers = {
-        path.parent.name
+        path.relative_to(PACKAGE).parts[0]
         for path in PACKAGE.rglob("*.py")
         if re.search(r"\blib\.(pp|PP)_", path.read_text("utf-8"))
     }

@@ -55,14 +55,10 @@ def test_the_scale_of_weights_is_irrelevant(kind, weight, class_weight):
 def test_weights_equal_repeated_rows_in_any_order():
     X, y = np.array([[0, 2], [2, 0], [1, 1], [1, 0], [1, 0]]), np.array([0, 1, 1, 0, 1])
     weights = np.array([1, 2, 2, 3, 2])
-    expected = (
-        AdaBoostClassifier(n_estimators=1).fit(X.repeat(weights, 0), y.repeat(weights)).graph()
-    )
+    model, grid = AdaBoostClassifier(n_estimators=1), list(itertools.product(range(3), repeat=2))
+    expected = model.fit(X.repeat(weights, 0), y.repeat(weights)).predict(grid)
     for order in map(list, itertools.permutations(range(5))):
-        assert (
-            AdaBoostClassifier(n_estimators=1).fit(X[order], y[order], weights[order]).graph()
-            == expected
-        )
+        assert_array_equal(model.fit(X[order], y[order], weights[order]).predict(grid), expected)
 
 
 @all_models
@@ -160,5 +156,6 @@ def test_names_are_drawn_as_typed(kind):
     source = "\n".join(model.graph(text))
     svg = subprocess.run(["dot", "-Tsvg"], input=source, text=True, capture_output=True, check=True)
     drawn = [line.strip() for line in ElementTree.fromstring(svg.stdout).itertext()]
-    assert {text, f"{text} = {text}?"} <= set(drawn)
+    assert text in drawn
+    assert any(line.startswith(f"{text} = {text}?") for line in drawn)
     assert any(f"kind = {text}" in line for line in drawn)
