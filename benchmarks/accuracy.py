@@ -1,6 +1,5 @@
 """AdaBoostAuto beside the peers' defaults on public data: `python -m benchmarks.accuracy`."""
 
-from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -15,16 +14,11 @@ from platform_plugins.harness.scores import SCORES
 
 _MODELS = ["AdaBoostAuto", "RandomForest", "HistGradientBoosting", "LightGBM", "XGBoost"]
 _FOLDS, _SEED = 5, 271
-_ENRON_LABELS = 53
 
 
 def load(path: Path) -> Dataset:
     catalogue = Catalogue(path.parent, WorkspaceSettings())
-    if path.stem != "enron-sparse":
-        return catalogue.load(str(path))
-    # Its labels come first. The first is the class, and the others must not be features.
-    data, others = catalogue.load(str(path), target="A.A8"), _ENRON_LABELS - 1
-    return replace(data, X=data.X[others:], features=data.features[others:], categories={})
+    return catalogue.load(path, "A.A8" if path.stem == "enron-sparse" else None)  # of 53 classes
 
 
 def cross_validate(name: str, data: Dataset) -> list[float]:

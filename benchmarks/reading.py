@@ -31,8 +31,10 @@ def main() -> None:
         catalogue, path = Catalogue(folder, read_settings(folder)), Path(folder) / "t.csv"
         for name, (frame, quoting) in files.items():
             frame.to_csv(path, index=False, quoting=quoting)
-            ours = seconds(partial(catalogue.load, path))
-            table.row([name, duration(ours), times(ours / seconds(partial(pd.read_csv, path)))])
+            ours, theirs = (
+                seconds(partial(read, path), 5) for read in (catalogue.load, pd.read_csv)
+            )
+            table.row([name, duration(ours), times(ours / theirs)])
 
 
 if __name__ == "__main__":

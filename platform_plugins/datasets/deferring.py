@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -16,10 +17,15 @@ class _StandIn(ModuleType):
         return getattr(import_module(self.__name__), name)
 
 
+@cache
+def _is_installed(name: str) -> bool:
+    return find_spec(name) is not None
+
+
 @contextmanager
 def deferred(*modules: str) -> Iterator[None]:
     """Whoever imports one of these meanwhile gets a stand-in, which loads it on first use."""
-    waiting = [name for name in modules if name not in sys.modules and find_spec(name)]
+    waiting = [name for name in modules if name not in sys.modules and _is_installed(name)]
     sys.modules.update({name: _StandIn(name) for name in waiting})
     try:
         yield

@@ -12,6 +12,7 @@ from platform_plugins.schema.spelling import is_missing, is_numeral, number
 
 _ROWS_TO_RECUR = 10  # in fewer, a row of data can hold only words that no other has
 _COLUMNS_COMPARED = 30  # and the last
+_LONG_SERIES = 8
 
 
 def unnamed(position: int) -> str:
@@ -35,9 +36,14 @@ def count_title_rows(sample: list[Record], known: Set[str], is_from_r: bool) -> 
         )
         fits = len(cells) == width or (abs(len(cells) - width) == 1 and is_long)
         opens_with_gaps = not cells[0].strip() and cells[-1].strip()
-        if fits and (filled[index] > fullest / 2 or opens_with_gaps):
+        is_comment = cells[0].startswith("# ") and _has_header(sample[index + 1 :])
+        if fits and not is_comment and (filled[index] > fullest / 2 or opens_with_gaps):
             return index + _is_title_apart(sample[index:])
     return 0
+
+
+def _has_header(sample: list[Record]) -> bool:
+    return len(sample) > 1 and is_header(sample[0], sample[1:], ".", frozenset())
 
 
 def _is_title_apart(sample: list[Record]) -> bool:
@@ -87,14 +93,21 @@ def _looks_like_data(columns: list[tuple[str, list[str]]], decimal: str) -> bool
     # Columns can be named by number: by position, as pandas does, or by year or wavelength.
     if len(names) > 2 and len(numbers) == len(names) and _counts_up(numbers):
         return numbers[0] != 0 and names[-1] in columns[-1][1]
-    is_series = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
-    if not names or (is_series and not like_data[-1]):
+    if not names or (_is_series(numbers) and not like_data[-1]):
         return False
     if any(heads_numbers):  # a word above numbers is a name, unless it is a stray among many
         return sum(heads_numbers) == 1 and like_data[-1] and 4 * sum(like_data) >= 3 * len(names)
     is_mostly_data = 2 * sum(like_data) >= len(names) and (bool(numbers) or sum(like_data) > 1)
     has_reading = any(n % 1 for n in numbers) or any(map(moments.looks_like_date, names))
     return is_mostly_data or has_reading or all(like_data)
+
+
+def _is_series(numbers: list[float]) -> bool:
+    """Such as years or wavelengths. A few small numbers can be in order by chance."""
+    is_in_order = len(numbers) > 1 and sorted(set(numbers)) in (numbers, numbers[::-1])
+    return is_in_order and (
+        len(numbers) >= _LONG_SERIES or min(numbers) >= 100 or _counts_up(numbers)
+    )
 
 
 def _counts_up(numbers: list[float]) -> bool:

@@ -160,7 +160,8 @@ def _remarks(dataset: Dataset, sheet: Sheet, is_guess: bool) -> list[str]:
             marked.append(name)
     if marked:
         notes.append(f"Words such as NA or None are kept as categories in {shown_all(marked)}")
-    if is_guess and list(dataset.categories) == sheet.names[:1] and is_numeral(dataset.labels[0]):
+    is_blind_guess = is_guess and not sheet.has_header and is_numeral(dataset.labels[0])
+    if is_blind_guess and list(dataset.categories) == sheet.names[:1]:
         notes.append(f"Only {shown(sheet.names[0])} holds words; --target can make it the class")
     if len(dataset.labels) == 1:
         notes.append("Every row has the same class, so no model can be wrong")

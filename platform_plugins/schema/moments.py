@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 _EPOCH, _UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d.*)?|(\d{4}-\d\d)|(\d\d?:\d\d(?::\d\d\S*)?)")
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[T ]\d\d.*)?|\d{8}T\d{4}\S*|(\d{4}-\d\d)|(\d\d?:\d\d(?::\d\d\S*)?)"
+)
 _LOCAL = re.compile(
     r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d"
     r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d(?:\d\d)?|[A-Za-z]{3,9} \d\d?,? \d{4})(?: \d\d?:\d\d.*)?"
@@ -30,7 +32,9 @@ def seconds(value: Any) -> float | None:
             if iso[2]:
                 value = time.fromisoformat(f"0{value}" if value[1] == ":" else value)
             else:
-                value = datetime.fromisoformat(f"{value}-01" if iso[1] else value)
+                value = datetime.fromisoformat(
+                    f"{value}-01" if iso[1] else value.removesuffix(" UTC")
+                )
         except ValueError:
             return None
     elif isinstance(value, np.datetime64):

@@ -29,6 +29,7 @@ SAVED_AS = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n ,,\n"),
     "title": "Towns, by length\n\n" + CLEAN,
     "two titles": "Towns, by length\nSecond edition\n" + CLEAN,
+    "comment": "# by me, in May, from notes\n" + CLEAN,
     "padded title": "Towns,,\n,,\n" + CLEAN,
     "Excel's separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "padded cells": CLEAN.replace(",", " , ").replace("\n", " \n"),
@@ -148,7 +149,9 @@ def test_a_mistake_is_named_with_its_line(load_csv, content, message):
         load_csv(content)
 
 
-@pytest.mark.parametrize("header", ["0,1,2", "2019,2020,y", "400.5,401.5,y", "x,z,spam"])
+@pytest.mark.parametrize(
+    "header", ["0,1,2", "2019,2020,y", "400.5,401.5,y", "x,z,spam", "# of legs,z,y"]
+)
 def test_unusual_names_are_still_a_header(load_csv, header):
     dataset = load_csv(f"{header}\n7,3,spam\n4,9,ham\n")
     assert [*dataset.features, dataset.class_name] == header.split(",")
@@ -205,6 +208,7 @@ def test_a_title_as_wide_as_the_table_is_skipped(load_csv):
         "5.1,rare\n4.9,a\n",
         "3,1,0\n4,2,1\n",
         "1,2,3\n4,2,3\n",
+        "1.5,2,rare\n2.5,3,a\n",
         "x,o,won\no,o,won\nx,x,lost\n",
         "?,?,a\n1,2,b\n",
         ",,a\n1,2,a\n",

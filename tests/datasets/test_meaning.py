@@ -1,8 +1,10 @@
 """Which column is the class, and what each cell stands for."""
 
+import numpy as np
 import pytest
 
 from platform_plugins.errors import InputError
+from platform_plugins.harness.folds import stratified_k_fold
 from tests.datasets.contents import rows_of
 
 DAY = 86_400
@@ -29,8 +31,19 @@ def test_the_class_is_chosen_or_called_class_or_last(load_csv, header, options, 
     assert (dataset.class_name, dataset.is_class_guessed) == (taken, is_guess)
 
 
+def test_folds_and_result_files_keep_the_order_of_first_appearance(load_csv, run):
+    labels, y = ["pear", "apple", "fig"], np.repeat(np.arange(3, dtype=np.int32), [7, 9, 8])
+    dataset = load_csv("x,y\n" + "".join(f"{i % 4},{labels[code]}\n" for i, code in enumerate(y)))
+    assert dataset.labels == sorted(labels)
+    folds = stratified_k_fold(y, 5, 271)
+    for fold, matrix in enumerate(run("t.csv")["confusion_matrices"]):
+        assert list(matrix) == labels
+        assert list(map(sum, matrix.values())) == np.bincount(y[folds.test(fold)]).tolist()
+
+
 def test_a_likelier_class_is_pointed_out(load_csv):
     assert "--target can choose 'Label'" in load_csv("x,Label,remark\n1,a,ok\n2,b,odd\n").notes[0]
+    assert "'(column 1)' holds words" in load_csv("T,2,8\nI,5,9\nT,4,8\n").notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -67,6 +80,7 @@ def test_rows_without_a_label_are_left_out_unless_the_class_is_a_guess(load_csv)
     [
         (["1", "1.0", "2", "NA"], [1, 2]),
         (["1", "01", "1.00", "1e0"], ["01", "1", "1.00", "1e0"]),
+        (["2.0", "10.0"], [2.0, 10.0]),
         (["007", "8"], ["007", "8"]),
         (["+1", "-1"], [-1, 1]),
         ([2**70, 2**70 + 1], [2**70, 2**70 + 1]),
@@ -106,6 +120,7 @@ def test_a_categorys_spellings_are_one(load_csv, cells, categories):
         (["1970-01-02", "", "NA", "1969-12-31"], [DAY, None, None, -DAY]),
         (["", "1970-01-01T00:00:01.5", "1970-01-01 01:00"], [None, 1.5, 3600]),
         (["1970-01-01T01:00:00+01:00", "1970-01-01T00:00:09Z"], [0, 9]),
+        (["1970-01-01 00:00:01 UTC", "19700101T0001", "1970-01-01 01:00 +0100"], [1, 60, 0]),
         (["1970-02", "1970-01"], [31 * DAY, 0]),
         (["9:30", "10:00:01"], [34_200, 36_001]),
         (["1970/1/2"], [DAY]),
