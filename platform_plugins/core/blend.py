@@ -37,7 +37,7 @@ class Blend(Forest):
         bias = np.array(self.bias)
         return np.where(self.trained, bias - bias[self.trained].min() + 1, 0) * self.temperature
 
-    def _influence(self) -> Floats:
+    def influence(self) -> Floats:
         """Each tree's mean vote."""
         strengths = (
             np.where(self.nodes["label"] >= 0, self.nodes["value"], 0) * self.nodes["weight"]

@@ -95,11 +95,7 @@ def leading_trees(forest: Forest, count: int) -> list[int]:
     """The first rounds; or, as a blend has no one order, those of the largest mean vote."""
     if not isinstance(forest, Blend):
         return list(range(min(count, len(forest.trees))))
-    nodes = forest.nodes
-    shares = nodes["weight"] if np.isnan(nodes["rows"][0]) else nodes["rows"]
-    strengths = np.where(nodes["test"] == Test.LEAF, nodes["value"], 0) * shares
-    votes = forest.alphas * np.add.reduceat(strengths, forest.node_starts[:-1])
-    return sorted(np.argsort(-votes, kind="stable")[:count].tolist())
+    return sorted(np.argsort(-forest.influence(), kind="stable")[:count].tolist())
 
 
 def row_share(node: np.void) -> str:

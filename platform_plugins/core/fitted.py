@@ -29,7 +29,7 @@ class FittedModel:
     def __post_init__(self) -> None:
         # Arranging thousands of trees takes longer than most predictions, and little beside a fit.
         if isinstance(self.voters, Blend):
-            self.voters.voter(for_many_rows=True)
+            _ = self.voters.voter(for_many_rows=True), self.unread
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FittedModel, tuple(getattr(self, field.name) for field in fields(self))

@@ -58,8 +58,7 @@ class Statistic:
     values: Floats
     unseen: float  # for any other category
 
-    def column(self, X: Numbers) -> Floats:
-        given = X[self.feature]
+    def of(self, given: Numbers) -> Floats:
         places = self.categories[:-1].searchsorted(given)
         found = self.categories[places]
         known = (found == given) | (np.isnan(found) & np.isnan(given))
@@ -69,7 +68,13 @@ class Statistic:
 def with_statistics(X: Numbers, statistics: Sequence[Statistic]) -> Numbers:
     """Only a dense X gives a model statistics, so one that is sparse is of a dense model's size."""
     X = X if isinstance(X, np.ndarray) else X.toarray()
-    return np.vstack([X, *(statistic.column(X) for statistic in statistics)], dtype=np.float64)
+    extended = np.empty((len(X) + len(statistics), X.shape[1]))
+    extended[: len(X)] = X
+    distinct = {f: np.unique(X[f], return_inverse=True) for f in {s.feature for s in statistics}}
+    for column, statistic in zip(extended[len(X) :], statistics, strict=True):
+        given, places = distinct[statistic.feature]
+        column[:] = statistic.of(given)[places]
+    return extended
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,9 +200,13 @@ class Forest:
         useful = drops > 0
         tree_of, drops = tree_of[useful], drops[useful]
         features = self.sources[self.nodes["feature"][useful]]
-        credit = drops / np.bincount(tree_of, drops)[tree_of] * self._influence()[tree_of]
+        credit = drops / np.bincount(tree_of, drops)[tree_of] * self.influence()[tree_of]
         totals = np.bincount(features, credit, self.feature_count).astype(np.float64)
         return totals / totals.sum() if totals.any() else totals
+
+    def influence(self) -> Floats:
+        """How much each tree counts."""
+        return self.alphas
 
     def sizes(self) -> tuple[int, int, int]:
         """Nodes, leaves and depth, each summed over the trees."""
@@ -206,9 +215,6 @@ class Forest:
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def _influence(self) -> Floats:
-        return self.alphas
 
     @cached_property
     def _contenders(self) -> "tuple[Labels, Forest] | None":
@@ -330,5 +336,5 @@ class Tree(Forest):
         labels: Labels = self.nodes["label"][self.leaves(X, n_jobs)[0]]
         return labels
 
-    def _influence(self) -> Floats:
+    def influence(self) -> Floats:
         return np.ones(1)

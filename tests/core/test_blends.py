@@ -24,7 +24,7 @@ def blend_and_rows(seed, rounds=12, depth=3, rows=300):
     """Class 0 is declared, and never occurs."""
     rng = np.random.default_rng(seed)
     X = np.array([rng.normal(size=rows).round(2), rng.choice([0, 2, 5, 7, np.nan], rows)])
-    y = (1 + (X[0] + 3 * LOOKUP.column(X) + rng.normal(size=rows)) % 3).astype(np.int32)
+    y = (1 + (X[0] + 3 * LOOKUP.of(X[1]) + rng.normal(size=rows)) % 3).astype(np.int32)
     problem = Problem(with_statistics(X, [LOOKUP]), [False, True, False], y, 4)
     fields = boosted(problem, 255, rounds, depth).common_fields()
     nodes = fields["nodes"].copy()
@@ -45,9 +45,9 @@ def saved(blend, path):
 
 def test_a_statistic_knows_its_categories_and_no_others():
     X = np.array([[0] * 7, [0, 2, 5, np.nan, 1, -1, 9]])
-    assert LOOKUP.column(X).tolist() == [0.9, 0.1, 0.5, 0.3, 0.7, 0.7, 0.7]
+    assert LOOKUP.of(X[1]).tolist() == [0.9, 0.1, 0.5, 0.3, 0.7, 0.7, 0.7]
     without_gaps = Statistic(1, LOOKUP.categories[:3], LOOKUP.values[:3], 0.7)
-    assert without_gaps.column(X).tolist() == [0.9, 0.1, 0.5, 0.7, 0.7, 0.7, 0.7]
+    assert without_gaps.of(X[1]).tolist() == [0.9, 0.1, 0.5, 0.7, 0.7, 0.7, 0.7]
 
 
 @pytest.mark.parametrize("seed", range(4))
