@@ -212,16 +212,19 @@ def _leak_of_counting(y: Numbers) -> Leak | None:
 
 def _counters(table: Table) -> Iterator[int]:
     """The columns of many whole numbers that never turn back."""
+    if table.is_sparse:
+        return
     step, columns = table.rows // MANY, table.columns
     if isinstance(columns, list):
-        numeric = {p: c for p, c in enumerate(columns) if isinstance(c, np.ndarray)}
-        positions = np.array(list(numeric), np.intp)
-        glimpse = np.array([column[::step] for column in numeric.values()], ndmin=2)
-    elif isinstance(columns, np.ndarray):
-        positions, glimpse = np.arange(len(columns)), columns[:, ::step]
+        ends = [(c.item(0), c.item(-1)) if isinstance(c, np.ndarray) else (0, 0) for c in columns]
     else:
+        ends = columns[:, :: table.rows - 1].tolist()
+    positions = [p for p, (first, last) in enumerate(ends) if not abs(last - first) < MANY - 1]
+    if not positions:
         return
-    for position in positions[_never_turn(glimpse)[: len(positions)]].tolist():
+    for position in compress(
+        positions, _never_turn(np.array([columns[p][::step] for p in positions]))
+    ):
         values = np.asarray(columns[position])
         values = values[~np.isnan(values)]
         is_long = np.count_nonzero(values[1:] != values[:-1]) >= MANY - 1

@@ -80,7 +80,7 @@ def _counted(labels: NDArray[Any]) -> Coded | None:
     """Small whole numbers as codes; None for any other labels."""
     if labels.dtype.kind not in "biu" or not len(labels):
         return None
-    low, high = int(labels.min()), int(labels.max())
+    low, high = int(labels.item(labels.argmin())), int(labels.item(labels.argmax()))
     if low < -_SMALL or high > _SMALL:
         return None
     codes = labels.astype(np.int32) - low if low else labels.astype(np.int32)
