@@ -14,9 +14,13 @@ Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int32]
 
 
+def is_of(data: Data, library: str, kind: str) -> bool:
+    module = sys.modules.get(library)  # no such object can exist unless the caller imported it
+    return module is not None and isinstance(data, getattr(module, kind))
+
+
 def is_tensor(data: Data) -> bool:
-    torch = sys.modules.get("torch")  # a tensor cannot exist unless the caller imported torch
-    return torch is not None and isinstance(data, torch.Tensor)
+    return is_of(data, "torch", "Tensor")
 
 
 def like(original: Data, result: Numbers) -> Data:

@@ -53,6 +53,7 @@ class _Commands(click.Group):
         return name, command, arguments
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        gc.set_threshold(100_000)  # imports allocate much and free little
         outlive_readers()
         return super().main(*args, **kwargs)
 

@@ -9,7 +9,7 @@ from platform_plugins.arrays import Labels, Numbers
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no bit
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no bit
 _HALF = np.uint64(32)
 _BATCH_CELLS = 1 << 15
 
@@ -45,5 +45,5 @@ def _hashes(values: Numbers, keys: Hashes) -> Hashes:
 
 
 def _scrambled(bits: Hashes) -> Hashes:
-    bits = (bits ^ bits >> _HALF) * _SCRAMBLE
+    bits = (bits ^ bits >> _HALF) * SCRAMBLE
     return bits ^ bits >> _HALF

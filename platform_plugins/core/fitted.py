@@ -36,9 +36,10 @@ class FittedModel:
 
     @cached_property
     def unread(self) -> set[int]:
-        """The features that would have to be coded, and that no tree tests."""
+        """The features that no tree tests, and in which any text is a valid category."""
         tested = np.flatnonzero(np.bincount(self.forest.nodes["feature"] + 1)[1:])
-        return self.schema.vocabularies.keys() - set(self.forest.sources[tested].tolist())
+        worded = {p for p, known in self.schema.vocabularies.items() if known.holds != "numbers"}
+        return worded - set(self.forest.sources[tested].tolist())
 
     @property
     def forest(self) -> Forest:

@@ -29,8 +29,9 @@ Records: TypeAlias = NDArray[np.void]  # of the struct that csrc/platform_plugin
 WEIGHT_FLOOR: float = lib.pp_weight_floor
 
 _BATCH_CELLS = 1 << 22
-_SHORT_ROW = 2_000
+_SHORT_ROW = 2_000  # features, which are quicker to copy than to describe to the core
 _MANY_CLASSES = 64
+_BRIEF = 100_000  # rows x nodes, which are over too soon to share or to interrupt
 _FEW_ROWS = 16  # not worth threads, nor a voter for many rows
 
 
@@ -251,12 +252,6 @@ class Forest:
         return new("pp_forest *", (*map(pointer, arrays), *map(len, arrays)))
 
     @cached_property
-    def _short_row(self) -> tuple[int, int] | None:
-        """The shape of one sample, if copying it is quicker than describing it to the core."""
-        columns = self.feature_count + len(self.statistics)
-        return (columns, 1) if columns <= _SHORT_ROW else None
-
-    @cached_property
     def _voters(self) -> dict[bool, Any]:
         return {}
 
@@ -271,7 +266,7 @@ class Forest:
 
     def _prepare(self, X: Numbers, n_jobs: int | None) -> tuple[Matrix, Control]:
         X, rows = self.extended(X), X.shape[1]
-        if rows <= _FEW_ROWS:
+        if rows <= _FEW_ROWS or rows * len(self.nodes) <= _BRIEF:
             return Matrix(X), brief_control()
         return Matrix(X), Control(thread_count(n_jobs, rows * len(self.trees)))
 
@@ -282,7 +277,9 @@ class Forest:
         if total <= 0:
             shares[:] = self.trained / self.trained.sum()
         elif not (
-            X.shape == self._short_row
+            X.shape == (self.feature_count, 1)
+            and self.feature_count <= _SHORT_ROW
+            and not self.statistics
             and type(X) is np.ndarray
             and vote_row(self.voter(False), X, total, votes, shares)
         ):

@@ -29,6 +29,7 @@ from platform_plugins.wording import shown
 MANY = 20  # different values, of which a short list of categories has no more
 _FEWEST_GROUPS = 10  # with fewer, store_id is a category, unless each store has one class
 _FEWEST_PURE_GROUPS = 5
+_MANY_COLUMNS = 100
 _LONGEST_NAME = 200  # that is searched, which takes quadratic time
 _SHORTEST_BLOCK = 10  # of one class, where sorted tables were joined
 _PEOPLE = "patient|subject|participant|customer|client|user"
@@ -84,8 +85,10 @@ def leaks(table: Table, y: Numbers) -> dict[int, Leak]:
     for position in range(len(names)) if may_hold_text else _suspects(names):
         if leak := _identifies(names[position], table.columns[position], y):
             found[position] = leak
-    if table.rows >= MANY and (leak := _leak_of_counting(y)):
-        found = dict.fromkeys(_counters(table), leak) | found
+    if table.width > _MANY_COLUMNS and not _leak_of_counting(y):  # then the quicker to rule out
+        return found
+    if (spread := _with_distant_ends(table)) and (leak := _leak_of_counting(y)):
+        found = dict.fromkeys(_counters(table, spread), leak) | found
     return found
 
 
@@ -210,21 +213,22 @@ def _leak_of_counting(y: Numbers) -> Leak | None:
     return Leak.COUNTER if shortest >= _SHORTEST_BLOCK else Leak.LIKELY_COUNTER
 
 
-def _counters(table: Table) -> Iterator[int]:
-    """The columns of many whole numbers that never turn back."""
-    if table.is_sparse:
-        return
-    step, columns = table.rows // MANY, table.columns
-    if isinstance(columns, list):
+def _with_distant_ends(table: Table) -> list[int]:
+    """The columns whose first and last numbers leave room to count between them."""
+    if table.rows < MANY or table.is_sparse:
+        return []
+    if isinstance(columns := table.columns, list):
         ends = [(c.item(0), c.item(-1)) if isinstance(c, np.ndarray) else (0, 0) for c in columns]
     else:
         ends = columns[:, :: table.rows - 1].tolist()
-    positions = [p for p, (first, last) in enumerate(ends) if not abs(last - first) < MANY - 1]
-    if not positions:
-        return
-    for position in compress(
-        positions, _never_turn(np.array([columns[p][::step] for p in positions]))
-    ):
+    return [p for p, (first, last) in enumerate(ends) if not abs(last - first) < MANY - 1]
+
+
+def _counters(table: Table, positions: list[int]) -> Iterator[int]:
+    """Those that hold many whole numbers, and never turn back."""
+    step, columns = table.rows // MANY, table.columns
+    glimpse = np.array([columns[position][::step] for position in positions])
+    for position in compress(positions, _never_turn(glimpse)):
         values = np.asarray(columns[position])
         values = values[~np.isnan(values)]
         is_long = np.count_nonzero(values[1:] != values[:-1]) >= MANY - 1

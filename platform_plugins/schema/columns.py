@@ -1,7 +1,7 @@
 """Typed columns: what files, data frames, arrays and tensors all become."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Self, TypeAlias
@@ -30,6 +30,7 @@ class Coded:
     codes: Codes  # positions in `values`; -1 is missing
     distinct: Any  # a list or a pandas Index, in any order; some may not occur, or be None
     declared: bool = False  # whether its source says that these are categories, whatever they hold
+    _listed: list[Any] | None = field(default=None, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, array: NDArray[Any], declared: bool = False) -> Self:
@@ -48,7 +49,9 @@ class Coded:
 
     @property
     def values(self) -> list[Any]:
-        return self.distinct if type(self.distinct) is list else list(self.distinct.tolist())
+        if self._listed is None:
+            self._listed = self.distinct if type(self.distinct) is list else self.distinct.tolist()
+        return self._listed
 
     def spread(self, numbers: Sequence[float] | Floats) -> Floats:
         """Each row's entry in `numbers`, which has one for each value; NaN where it is missing."""
@@ -101,7 +104,7 @@ class Table:
 
     @property
     def is_sparse(self) -> bool:
-        return not isinstance(self.columns, list | np.ndarray)
+        return not isinstance(self.columns, (list, np.ndarray))
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.names is None else self.names[position]

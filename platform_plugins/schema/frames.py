@@ -8,11 +8,11 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import is_into_dataframe, is_pandas_dataframe, is_polars_dataframe
+from narwhals.dependencies import is_into_dataframe
 from numpy.typing import NDArray
 
 from platform_plugins import limits
-from platform_plugins.arrays import Numbers, as_numbers, is_tensor
+from platform_plugins.arrays import Numbers, as_numbers, is_of, is_tensor
 from platform_plugins.errors import InputError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column, Dates, Table, code_type, exceeds_float64
@@ -24,12 +24,12 @@ from platform_plugins.schema.spelling import typed
 def as_table(X: Any, unread: Container[int] = ()) -> Table:
     """X is samples x features. Its size is checked before any value is read.
 
-    A frame's `unread` columns may be left as None.
+    A frame's `unread` columns may be left as None, if their type shows that they hold text.
     """
     if type(X) is not np.ndarray:
-        if is_pandas_dataframe(X):
+        if is_of(X, "pandas", "DataFrame"):
             return _pandas_table(X, unread)
-        if is_polars_dataframe(X):
+        if is_of(X, "polars", "DataFrame"):
             limits.check_shape(*X.shape)
             return Table(polars_columns(X, unread), X.height, X.columns)
         frame = nw.from_native(X, pass_through=True)
@@ -82,15 +82,18 @@ def as_array(data: Any, name: str) -> NDArray[Any]:
 def from_pandas(array: Any) -> Column:
     """`array` is what a Series holds: a NumPy array or an extension array."""
     if isinstance(array, np.ndarray):
-        return _from_numpy(array)
+        return array if array.dtype.kind in "iuf" else _from_numpy(array)
     if type(array) is sys.modules["pandas"].Categorical:
-        return Coded(array.codes, array.dtype.categories, declared=True)
+        return Coded(array.codes, array.dtype.categories, True)
     if array.dtype.kind == "M":
-        return Dates.of(sys.modules["pandas"].DatetimeIndex(array).values)  # which are in UTC
+        moments = sys.modules["pandas"].DatetimeIndex(array)
+        return Dates.of((moments.tz_convert(None) if moments.tz else moments).to_numpy())
     if array.dtype.kind in "iuf":
         numbers: Numbers = array.to_numpy(np.float64, na_value=np.nan)
         if array.dtype.kind == "f" or not exceeds_float64(numbers):
             return numbers
+    if array.dtype.type is str and getattr(array.dtype, "storage", None) == "pyarrow":
+        return from_arrow(array.__arrow_array__())
     codes, values = array.factorize()  # which makes no Python object for each row
     return Coded(codes.astype(code_type(len(values))), values.tolist())
 
@@ -117,7 +120,10 @@ def _pandas_table(frame: Any, unread: Container[int]) -> Table:
         and arrays[0].dtype.kind in "iuf"
     ):
         return Table(frame.to_numpy().T, rows, names)
-    columns = [None if p in unread else from_pandas(array) for p, array in enumerate(arrays)]
+    columns = [
+        None if position in unread and array.dtype.type is str else from_pandas(array)
+        for position, array in enumerate(arrays)
+    ]
     return Table(columns, rows, names)
 
 

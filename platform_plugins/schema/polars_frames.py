@@ -5,24 +5,28 @@ from typing import Any
 
 import numpy as np
 
+from platform_plugins.arrays import Numbers
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column, code_type
 
 _MANY_ROWS = 1_000  # from here on, Arrow's numbering of each column's categories costs too much
 
 
-def polars_columns(frame: Any, unread: Container[int]) -> list[Any]:
+def polars_columns(frame: Any, unread: Container[int]) -> Numbers | list[Any]:
     import polars as pl
 
+    dtypes = frame.dtypes
+    if set(map(type, dtypes)) in ({pl.Float64}, {pl.Float32}):
+        return np.asarray(frame.to_numpy()).T
     columns: list[Any] = [None] * frame.width
     is_long, shared = frame.height >= _MANY_ROWS, {}
-    for position, series in enumerate(frame.get_columns()):
-        if position not in unread:
-            dtype = series.dtype
-            if is_long and type(dtype) is pl.Categorical and hasattr(dtype, "categories"):
-                shared[position] = dtype.categories
-            else:
-                columns[position] = _column(series, dtype)
+    for position, dtype in enumerate(dtypes):
+        if position in unread and type(dtype) in (pl.Categorical, pl.Enum, pl.String):
+            continue
+        if is_long and type(dtype) is pl.Categorical and hasattr(dtype, "categories"):
+            shared[position] = dtype.categories
+        else:
+            columns[position] = _column(frame.to_series(position), dtype)
     if shared:
         numbers = frame.select(pl.nth(list(shared)).to_physical()).get_columns()
         for (position, categories), places in zip(shared.items(), numbers, strict=True):
@@ -51,12 +55,15 @@ def _through_arrow(series: Any) -> Column:
 
 def _own_categories(places: Any, categories: Any) -> Coded | None:
     """polars numbers the categories of all columns together. None if this one's lie far apart."""
-    low, high = float(np.fmin.reduce(places)), float(np.fmax.reduce(places))
-    if not high - low < len(places) / 50:  # or if all are null, which is NaN here
+    if has_nulls := places.dtype.kind == "f":
+        places = np.fmax(places, -1)  # which turns NaN into -1
+    high = int(places.item(places.argmax()))
+    codes = places.astype(code_type(max(high, 0)))  # early, as narrow passes are quicker
+    low = codes.item(codes.view(f"u{codes.itemsize}").argmin())
+    if low < 0 or (count := high - low + 1) > len(codes) / 50:
         return None
-    low, count = int(low), int(high - low) + 1
-    places = places - low if low else places
-    codes = (np.fmax(places, -1) if places.dtype.kind == "f" else places).astype(code_type(count))
+    codes -= low
+    codes = (np.maximum(codes, -1) if has_nulls else codes).astype(code_type(count), copy=False)
     occurs = np.zeros(count + 1, np.bool_)
     occurs[codes[:256]] = True
     if False in occurs[:-1].tolist():

@@ -95,8 +95,15 @@ class Schema:
         if not (isinstance(table.columns, list) or self.vocabularies or self.dates):
             return table.columns
         columns = cast(Any, table.columns).toarray() if table.is_sparse else table.columns
-        blank = np.zeros(table.rows, np.int8)
-        rows = [blank if c is None else self._numbers(p, c) for p, c in enumerate(columns)]
+        rows, known, names = list(columns), self.vocabularies, self.features
+        for position, column in enumerate(rows):
+            if column is None:
+                rows[position] = np.zeros(table.rows, np.int8)
+            elif position in known:
+                coded = column if type(column) is Coded else as_coded(column)
+                rows[position] = known[position].codes(coded, names[position])
+            elif not isinstance(column, np.ndarray) or position in self.dates:
+                rows[position] = self._numbers(position, column)
         matrix = np.array(rows)
         if not self.vocabularies or matrix.min(initial=0) >= 0:
             return matrix
@@ -154,12 +161,7 @@ class Schema:
             )
 
     def _numbers(self, position: int, column: Column) -> Numbers:
-        if vocabulary := self.vocabularies.get(position):
-            coded = column if type(column) is Coded else as_coded(column)
-            return vocabulary.codes(coded, self.features[position])
         dated = position in self.dates
-        if isinstance(column, np.ndarray) and not dated:
-            return column
         if isinstance(column, Dates) and dated:
             return column.seconds
         coded, name = as_coded(column), self.features[position]

@@ -10,6 +10,8 @@ from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import NUMBER, TEXT, Coded, Codes, all_are, code_type
 from platform_plugins.schema.spelling import is_missing, meaning
 
+_MANY_ROWS = 20_000
+
 
 class Vocabulary:
     """A value's code is its position. Any spelling of a value, as text or typed, has that code."""
@@ -44,7 +46,7 @@ class Vocabulary:
             translation = self._translation(column.values, name)
             if type(column.distinct) is not list:
                 self._last = column.distinct, translation
-        return column.codes if translation is None else translation.take(column.codes)
+        return column.codes if translation is None else _looked_up(translation, column.codes)
 
     def find(self, value: Any) -> int | None:
         code = self._code_of.get(value)
@@ -56,9 +58,9 @@ class Vocabulary:
         if value is None or is_missing(value):
             return self.gap
         # Codes where names were learned, or the reverse, are a mistake and not a new category.
-        if isinstance(value, NUMBER) and self._holds == "text":
+        if isinstance(value, NUMBER) and self.holds == "text":
             raise InputError(f"{name!r} held text in fit, but now holds {value!r}")
-        if isinstance(meaning(value), TEXT) and self._holds == "numbers":
+        if isinstance(meaning(value), TEXT) and self.holds == "numbers":
             raise InputError(f"{name!r} held numbers in fit, but now holds {value!r}")
         return len(self.values)
 
@@ -82,10 +84,19 @@ class Vocabulary:
         return {meaning(value): code for value, code in reversed(self._code_of.items())}
 
     @cached_property
-    def _holds(self) -> str | None:
+    def holds(self) -> str | None:
         if all_are(self.values, NUMBER) and not all_are(self.values, (bool, np.bool_)):
             return "numbers"
         return "text" if self.values and all_are(list(self._code_of_meaning), TEXT) else None
+
+
+def _looked_up(table: Codes, codes: Codes) -> Codes:
+    """`table[codes]`. Bytes are looked up two at a time, in half the time."""
+    if len(codes) < _MANY_ROWS or table.itemsize > 1 or codes.itemsize > 1:
+        return table.take(codes)
+    single = table.take(np.arange(256).astype(np.int8), mode="wrap").view(np.uint8).astype("<u2")
+    pairs = np.append(codes, codes[: len(codes) % 2]).view("<u2")
+    return (single[:, None] << 8 | single).take(pairs).view(np.int8)[: len(codes)]
 
 
 def in_order(values: list[Any]) -> list[Any]:

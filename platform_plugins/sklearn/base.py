@@ -4,7 +4,7 @@ import os
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -104,7 +104,7 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         return tags
 
     def _saved_parameters(self) -> dict[str, Any]:
-        return dict(self.get_params(deep=False))
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _learn_schema(self, table: Table, y: Any) -> tuple[Schema, Labels]:
         if 0 in (shape := (table.rows, table.width)):

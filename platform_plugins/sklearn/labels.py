@@ -4,12 +4,11 @@ import warnings
 from typing import Any
 
 import numpy as np
-from narwhals.dependencies import is_pandas_series
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.multiclass import check_classification_targets
 
-from platform_plugins.arrays import Floats, as_numbers, as_weights
+from platform_plugins.arrays import Floats, as_numbers, as_weights, is_of
 from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Coded, as_coded, as_list
 from platform_plugins.schema.frames import as_array, from_pandas
@@ -34,7 +33,7 @@ def read_labels(y: Any, rows: int) -> tuple[Coded, np.dtype[Any]]:
     """The labels that occur, and the type of an array of them."""
     if y is None:
         raise InputError("this estimator requires y to be passed, but the target y is None")
-    y = y.array if type(y) is not np.ndarray and is_pandas_series(y) else y
+    y = y.array if is_of(y, "pandas", "Series") else y
     if hasattr(y, "categories") and not y.isna().any():
         categories, used = np.asarray(y.categories), _counted(y.codes) or Coded.of(y.codes)
         coded = Coded(used.codes, as_list(categories[used.values]), declared=True)

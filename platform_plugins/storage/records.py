@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from platform_plugins.arrays import Floats
+from platform_plugins.core.copies import SCRAMBLE
 from platform_plugins.core.forest import Forest, Records, Test
 from platform_plugins.core.native import NODE, SHARE, TREE
 from platform_plugins.storage.archive import Archive
@@ -24,11 +26,9 @@ def pack(forest: Forest) -> dict[str, NDArray[Any]]:
         name: {field: getattr(forest, name)[field] for field in fields.split()}
         for name, fields in _FIELDS.items()
     }
-    bits = {field: forest.nodes[field].view(np.int64).copy() for field in _REPEATING}
-    ordered = np.sort(np.concatenate(list(bits.values())))  # three times as fast as np.unique
-    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
-    columns["nodes"] |= {field: distinct.searchsorted(bits[field]) for field in _REPEATING}
-    return {name: _narrowed(columns[name]) for name in columns} | {"numbers": distinct.view("<f8")}
+    numbers, positions = _pooled(np.array([forest.nodes[field] for field in _REPEATING]))
+    columns["nodes"] |= zip(_REPEATING, positions, strict=True)
+    return {name: _narrowed(columns[name]) for name in columns} | {"numbers": numbers}
 
 
 def unpack(archive: Archive, version: int) -> dict[str, Any]:
@@ -41,6 +41,20 @@ def unpack(archive: Archive, version: int) -> dict[str, Any]:
         numbers = archive.array("numbers")
         nodes |= {field: numbers.take(nodes[field]) for field in _REPEATING}
     return {name: _widened(name, stored[name]) for name in _FIELDS}
+
+
+def _pooled(values: Floats) -> tuple[Floats, NDArray[np.int32]]:
+    """As `np.unique` with its inverse, but unsorted: a hash table takes a fifth of the time."""
+    bits, width = values.view(np.uint64), min(values.size.bit_length(), 16)
+    slots = (bits * SCRAMBLE >> np.uint64(64 - width)).view(np.int64)
+    table, used = np.zeros(1 << width, np.uint64), np.zeros(1 << width, np.bool_)
+    table[slots], used[slots] = bits, True
+    taken, position_of = np.flatnonzero(used), np.zeros(1 << width, np.int32)
+    position_of[taken] = np.arange(len(taken))
+    positions, displaced = position_of.take(slots), table.take(slots) != bits
+    others, inverse = np.unique(bits[displaced], return_inverse=True)
+    positions[displaced] = len(taken) + inverse
+    return np.append(table[taken], others).view("<f8"), positions
 
 
 def _narrowed(columns: dict[str, NDArray[Any]]) -> Records:

@@ -16,7 +16,7 @@ _MOST_STEPS = 2**31 - 2  # the core numbers nodes and trees together, in 32 bits
 
 
 def require(condition: Any, rule: str) -> None:
-    if not np.all(condition):
+    if not (condition is True or np.asarray(condition).all()):
         raise InputError(f"it breaks the rule that {rule}")
 
 
@@ -47,7 +47,9 @@ def check_forest(forest: Forest, schema: Schema) -> None:
 
 def _within(values: NDArray[Any], least: float, most: float) -> bool:
     """False if any is NaN."""
-    return not len(values) or bool(values.min() >= least and values.max() <= most)
+    return not len(values) or bool(
+        least <= values[values.argmin()] and values[values.argmax()] <= most
+    )
 
 
 def _check_trees(forest: Forest) -> None:

@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from platform_plugins import InputError, limits
+from platform_plugins.schema.frames import as_table
 from platform_plugins.sklearn import AdaBoostClassifier, DecisionTreeClassifier
 
 COLOURS = ["blue", "green", "red"]
@@ -254,3 +255,28 @@ def test_moments_as_categories_stay_apart_to_the_nanosecond():
     moments = pd.DataFrame({"at": pd.to_datetime([0, 1, 2])})
     model = DecisionTreeClassifier().fit(moments.astype("category"), [0, 1, 2])
     assert model.predict(moments).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("rows", [5, 2_000])
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_column_that_no_tree_tests_must_still_be_of_its_kind(frame, rows):
+    y = np.arange(rows) % 2
+    given = {"signal": y * 0.5, "code": [7] * rows, "word": ["a"] * rows}
+    model = AdaBoostClassifier(categorical_features=["code"]).fit(frame(given), y)
+    assert (model.predict(frame(given | {"word": ["new"] * rows})) == y).all()
+    with pytest.raises(InputError, match="'code' held numbers in fit, but now holds 'seven'"):
+        model.predict(frame(given | {"code": ["seven"] * rows}))
+    with pytest.raises(InputError, match="'word' held text in fit, but now holds 1"):
+        model.predict(frame(given | {"word": [1] * rows}))
+
+
+@pytest.mark.parametrize("rows", [20_000, 20_001])
+@pytest.mark.parametrize("earlier", [0, 125, 300])
+def test_long_categoricals_get_the_codes_of_their_sorted_values(rows, earlier):
+    words = ["e", "c", "a", "d", "b", None]
+    drawn = np.random.default_rng(0).integers(len(words), size=rows)
+    texts = [*map(str, range(earlier)), *(words[place] for place in drawn)]
+    X = pl.DataFrame({"word": texts}, {"word": pl.Categorical})[earlier:]
+    schema = AdaBoostClassifier().fit(X, drawn % 2)._fitted().schema
+    assert schema.vocabularies[0].values == list("abcde")
+    assert_array_equal(schema.encode(as_table(X))[0], np.array([4, 2, 0, 3, 1, np.nan])[drawn])
