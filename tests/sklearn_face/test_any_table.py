@@ -262,7 +262,7 @@ def test_moments_as_categories_stay_apart_to_the_nanosecond():
 def test_a_column_that_no_tree_tests_must_still_be_of_its_kind(frame, rows):
     y = np.arange(rows) % 2
     given = {"signal": y * 0.5, "code": [7] * rows, "word": ["a"] * rows}
-    model = AdaBoostClassifier(categorical_features=["code"]).fit(frame(given), y)
+    model = AdaBoostClassifier().fit(pd.DataFrame(given).astype({"code": "category"}), y)
     assert (model.predict(frame(given | {"word": ["new"] * rows})) == y).all()
     with pytest.raises(InputError, match="'code' held numbers in fit, but now holds 'seven'"):
         model.predict(frame(given | {"code": ["seven"] * rows}))
