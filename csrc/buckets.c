@@ -72,7 +72,7 @@ static pp_bucket_scale sample_scale(const pp_coder *coder, int64_t index, int32_
     scale.centre = pp_value_of(sample[count / 2].key);
     for (int end = count / 4; end >= 0; end--) {
         double width = pp_value_of(sample[count - 1 - end].key) - pp_value_of(sample[end].key);
-        if (width > 0) return scale.width = width, scale;
+        if (width > 1e-300) return scale.width = width, scale;
     }
     return scale;
 }

@@ -123,14 +123,22 @@ KERNEL void read_tile(const pp_matrix *X, const char *corner, int64_t rows, int6
     }
 }
 
+/* One value that is no small whole number makes the rest useless, and most often comes early. */
+INLINE void read_column(const pp_matrix *X, const char *source, uint8_t *column) {
+    int64_t first = PP_MIN(X->rows, PP_WORD), rest = X->rows - first;
+    to_bytes(X->type, source, X->row_stride, first, column);
+    if (memchr(column, PP_BYTE_OTHER, (size_t)first))
+        memset(column + first, PP_BYTE_OTHER, (size_t)rest);
+    else to_bytes(X->type, source + first * X->row_stride, X->row_stride, rest, column + first);
+}
+
 KERNEL void read_bytes(const pp_matrix *X, uint8_t *columns, int64_t column_stride) {
     assert(!X->starts);
     const char *start = X->data;
     int64_t count = X->rows;
     if (pp_is_by_feature(X)) {
         for (int64_t feature = 0; feature < X->features; feature++)
-            to_bytes(X->type, start + feature * X->feature_stride, X->row_stride, count,
-                     columns + feature * column_stride);
+            read_column(X, start + feature * X->feature_stride, columns + feature * column_stride);
         return;
     }
     for (int64_t row = 0; row < count; row += TILE_ROWS)
@@ -158,11 +166,13 @@ KERNEL pp_byte_summary summarize_bytes(const uint8_t *bytes, int64_t count) {
 KERNEL void find_buckets(const double *values, int32_t count, pp_bucket_scale scale,
                          uint16_t *restrict out) {
     int32_t middle = scale.buckets / 2;
+    double per_width = 1 / scale.width;
     for (int32_t i = 0; i < count; i++) {
         double offset = values[i] - scale.centre;
-        double steps = middle - (middle - 1) * (scale.width / (fabs(offset) + scale.width));
+        float widths = (float)(offset * per_width);
+        float steps = (float)middle - (float)(middle - 1) / (fabsf(widths) + 1);
         int32_t bucket =
-            middle + (int32_t)(offset == offset ? copysign(steps, offset) : middle + 1);
+            middle + (int32_t)(widths == widths ? copysignf(steps, widths) : (float)middle + 1);
         out[i] =
             (uint16_t)(offset != 0 ? bucket : scale.buckets + 1 + (i & (PP_CENTRE_COPIES - 1)));
     }
