@@ -1,63 +1,106 @@
 """AdaBoostAuto beside the peers' defaults on public data: `python -m benchmarks.accuracy`."""
 
-from pathlib import Path
+from collections.abc import Iterable
 from statistics import geometric_mean
 
+import click
 import numpy as np
-from scipy.stats import rankdata
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
 
-from benchmarks.public_data import data_folder, timed_fit
-from benchmarks.timing import Table, times
-from platform_plugins.datasets import Catalogue, Dataset, WorkspaceSettings
-from platform_plugins.harness.folds import stratified_k_fold
+from benchmarks.public_data import SEED, data_folder, load, splits, table_paths, timed_fit
+from benchmarks.timing import Table
+from platform_plugins.arrays import Floats
+from platform_plugins.core.folds import Rows, stratified_k_fold
+from platform_plugins.datasets import Dataset
 from platform_plugins.harness.scores import SCORES
 
-_MODELS = ["AdaBoostAuto", "RandomForest", "HistGradientBoosting", "LightGBM", "XGBoost"]
-_FOLDS, _SEED = 5, 271
+_BOOSTERS = ["CatBoost", "LightGBM", "XGBoost", "HistGradientBoosting"]
+_TEMPERED = ", one temperature"
+_TEMPERATURE_FOLDS = 3
+_SMALL, _LEAST_LARGE, _LARGE = 3_000, 6_000, 20_000  # training rows
+_FLOOR = 0.005  # added to both log losses, so that a nearly solved table cannot decide the mean
+_SLOWEST = "fars", "kropt"  # on which CatBoost takes minutes
 
 
-def load(path: Path) -> Dataset:
-    catalogue = Catalogue(path.parent, WorkspaceSettings())
-    return catalogue.load(path, "A.A8" if path.stem == "enron-sparse" else None)  # of 53 classes
+def tempered(probabilities: Floats, log_sharpness: float) -> Floats:
+    return softmax(np.exp(log_sharpness) * np.log(probabilities.clip(1e-300)), axis=1)
 
 
-def cross_validate(name: str, data: Dataset) -> list[float]:
-    """Accuracy, log loss and seconds to fit, each a mean over the folds."""
-    folds, figures = stratified_k_fold(data.y, _FOLDS, _SEED), []
-    for fold in range(_FOLDS):
-        model, seconds = timed_fit(name, data, folds.train(fold))
-        test = folds.test(fold)
-        y, probabilities = data.y[test], model.predict_proba(data.X[:, test])
-        scores = (SCORES[name].compute(y, probabilities) for name in ("accuracy", "log-loss"))
-        figures.append((*scores, seconds))
-    return list(np.mean(figures, axis=0))
+def out_of_fold_sharpness(name: str, data: Dataset, rows: Rows) -> tuple[float, float]:
+    """The logarithm of the best one, and the seconds that its fits took."""
+    folds, parts, spent = stratified_k_fold(data.y[rows], _TEMPERATURE_FOLDS, SEED), [], 0.0
+    for fold in range(_TEMPERATURE_FOLDS):
+        model, seconds = timed_fit(name, data, rows[folds.train(fold)])
+        parts.append(model.predict_proba(data.X[:, rows[folds.test(fold)]]))
+        spent += seconds
+    y, held_out = data.y[rows[folds.order]], np.vstack(parts)
+    best = minimize_scalar(
+        lambda x: SCORES["log-loss"].compute(y, tempered(held_out, x)), bounds=(-4, 2)
+    )
+    return best.x, spent
 
 
-def main() -> None:
-    paths, results = sorted(data_folder("arff").glob("*.arff")), []
-    table = Table("Accuracy, % / log loss", ["Data set", *_MODELS, "Fit / forest's"])
-    for data in map(load, paths):
-        figures = [cross_validate(name, data) for name in _MODELS]
-        cells = [f"{100 * right:.2f} / {loss:.3f}" for right, loss, _ in figures]
-        table.row([data.name, *cells, times(figures[0][2] / figures[1][2])])
-        results.append(figures)
+def measure(data: Dataset, size: int, names: list[str], temper: bool) -> dict[str, Floats]:
+    """For each model: log loss, AUC, accuracy and seconds to fit, as means over the splits."""
+    figures: dict[str, list[list[float]]] = {}
+    for train, test in splits(data, size):
+        for name in names:
+            model, seconds = timed_fit(name, data, train)
+            answers = {name: (model.predict_proba(data.X[:, test]), seconds)}
+            if temper and name in _BOOSTERS:
+                sharpness, more = out_of_fold_sharpness(name, data, train)
+                answers[name + _TEMPERED] = tempered(answers[name][0], sharpness), seconds + more
+            for label, (probabilities, spent) in answers.items():
+                scores = (SCORES[s] for s in ("log-loss", "roc-auc-ovr", "accuracy"))
+                found = [score.compute(data.y[test], probabilities) for score in scores]
+                figures.setdefault(label, []).append([*found, spent])
+    return {label: np.mean(rows, axis=0) for label, rows in figures.items()}
 
-    accuracies, losses, seconds = np.transpose(results)  # each is models x data sets
-    right, loss = 100 * accuracies.mean(axis=1), losses.mean(axis=1)
-    rank = rankdata(-accuracies.round(6), axis=0).mean(axis=1)  # rounding must not break a tie
-    slowness = [geometric_mean(own / seconds[1]) for own in seconds]
-    table = Table("Means", ["Model", "Accuracy, %", "Rank", "Log loss", "Fit / forest's"])
-    for i, name in enumerate(_MODELS):
-        table.row([name, f"{right[i]:.2f}", f"{rank[i]:.2f}", f"{loss[i]:.3f}", times(slowness[i])])
 
-    table = Table("Targets", ["Target", "Met"])
-    for target, met in {
-        "Mean accuracy at least each peer's": right[0] >= right[1:].max(),
-        "Mean rank at least as good as each peer's": rank[0] <= rank[1:].min(),
-        "Mean log loss at least 10% below the best peer's": loss[0] <= 0.9 * loss[1:].min(),
-        "Fit at most 3x RandomForest's": slowness[0] <= 3,
-    }.items():
-        table.row([target, "yes" if met else "**no**"])
+def compare(title: str, tables: Iterable[Dataset], size: int, names: list[str], temper: bool):
+    """Against the second of `names`."""
+    rival, results = names[1], []
+    each = Table(
+        title, ["Table", "Log loss", f"{rival}'s", "AUC", "Its", "Accuracy", "Its", "Fit, s", "Its"]
+    )
+    for data in tables:
+        results.append(found := measure(data, size, names, temper))
+        pairs = np.transpose([found[names[0]], found[rival]])
+        each.row([data.name, *(f"{figure:.4g}" for figure in pairs.flat)])
+
+    headings = [f"Log loss / {rival}'s", "Tables won", "AUC, %", "Accuracy, %", f"Fit / {rival}'s"]
+    means = Table(f"{title}: means of {len(results)}", ["Model", *headings])
+    theirs = np.array([found[rival] for found in results]).T
+    for label in results[0]:
+        losses, areas, accuracies, seconds = np.array([found[label] for found in results]).T
+        means.row(
+            [
+                label,
+                f"{geometric_mean((losses + _FLOOR) / (theirs[0] + _FLOOR)):.3f}",
+                np.count_nonzero(losses < theirs[0]) if label != rival else "",
+                f"{100 * np.nanmean(areas):.2f}",
+                f"{100 * accuracies.mean():.2f}",
+                f"{geometric_mean(seconds / theirs[3]):.3f}",
+            ]
+        )
+
+
+@click.command()
+@click.argument("suite", type=click.Choice(["set-aside", "design", "arff"]), default="set-aside")
+@click.option("--all-peers", is_flag=True, help="Every peer, and each booster with a temperature.")
+def main(suite: str, all_peers: bool) -> None:
+    if suite == "arff":
+        files = map(load, sorted(data_folder("arff").glob("*.arff")))
+        names = ["AdaBoostAuto", "RandomForest", *_BOOSTERS[1:] * all_peers]
+        compare("ARFF files", files, _LARGE, names, all_peers)
+        return
+    names = ["AdaBoostAuto", *([*_BOOSTERS, "RandomForest"] if all_peers else _BOOSTERS[:1])]
+    paths = table_paths(suite == "set-aside")
+    tables = [load(path) for path in paths if not path.name.startswith(_SLOWEST)]
+    compare(f"Up to {_SMALL:,} training rows", tables, _SMALL, names, all_peers)
+    large = [data for data in tables if len(splits(data, _LARGE)[0][0]) >= _LEAST_LARGE]
+    compare(f"{_LEAST_LARGE:,} to {_LARGE:,} training rows", large, _LARGE, names, all_peers)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,23 @@
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.workloads import SHARED_DATA
 from platform_plugins import Classifier, registry
-from platform_plugins.datasets import Dataset
-from platform_plugins.harness.folds import Rows
+from platform_plugins.core.folds import Rows, stratified_k_fold
+from platform_plugins.core.shuffle import Shuffler
+from platform_plugins.datasets import Catalogue, Dataset, WorkspaceSettings
+
+SEED = 271
+_FOLDS = 4
+_MOST_TEST_ROWS = 10_000
+_ENRON_LABELS = 53
 
 
 def data_folder(name: str) -> Path:
@@ -17,6 +26,36 @@ def data_folder(name: str) -> Path:
     if not folder.is_dir():
         sys.exit(f"This benchmark reads public data sets from {folder}, which does not exist.")
     return folder
+
+
+def table_paths(set_aside: bool) -> list[Path]:
+    """Every third table, from the second, was set aside before self-tuning was designed."""
+    paths = sorted(data_folder("tables").glob("*.csv.gz"))
+    return [path for number, path in enumerate(paths) if (number % 3 == 1) == set_aside]
+
+
+def load(path: Path) -> Dataset:
+    catalogue = Catalogue(path.parent, WorkspaceSettings())
+    if path.suffix == ".gz":  # every column is a feature, even one named like an identifier
+        *features, target = pd.read_csv(path, nrows=0).columns
+        return catalogue.load(path, target, keep=features)
+    if path.stem != "enron-sparse":
+        return catalogue.load(path)
+    # Its labels come first. The first is the class, and the others must not be features.
+    data, others = catalogue.load(path, target="A.A8"), _ENRON_LABELS - 1
+    return replace(data, X=data.X[others:], features=data.features[others:], categories={})
+
+
+def splits(data: Dataset, most_training_rows: int) -> list[tuple[Rows, Rows]]:
+    """Four stratified folds of a small table. Of a larger one, just the first, cut to size."""
+    folds, pairs = stratified_k_fold(data.y, _FOLDS, SEED), []
+    for fold in range(_FOLDS if len(data.y) <= 4000 else 1):
+        train = folds.train(fold)
+        train = train[Shuffler(SEED).permutation(len(train))]
+        test = np.append(folds.test(fold), train[most_training_rows:])
+        test = test[Shuffler(SEED).permutation(len(test))]
+        pairs.append((train[:most_training_rows], test[:_MOST_TEST_ROWS]))
+    return pairs
 
 
 def timed_fit(name: str, data: Dataset, rows: Rows) -> tuple[Classifier, float]:

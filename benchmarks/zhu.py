@@ -45,7 +45,7 @@ _PUBLISHED = [
 
 def main() -> None:
     folder, met = data_folder("zhu"), 0
-    headings = ["Published (s.e.)", "Limit", "AdaBoostAuto", "Within", "Depth", "Rounds", "Fit"]
+    headings = ["Published (s.e.)", "Limit", "AdaBoostAuto", "Within", "Trees", "Fit"]
     table = Table("Test error, %", ["Data set", *headings])
     for published in _PUBLISHED:
         data, split = published.load(folder), published.training_rows
@@ -53,13 +53,10 @@ def main() -> None:
         error = 100 * (1 - model.score(data.X[:, split:], data.y[split:]))
         limit = published.error + 2 * published.standard_error
         met += error <= limit
-        chosen = model.getModel()
         theirs = f"{published.error} ({published.standard_error})", f"{limit:.2f}"
         ours = f"{error:.2f}", "yes" if error <= limit else "**no**"
-        table.row(
-            [data.name, *theirs, *ours, chosen.max_depth, len(chosen.trees), duration(seconds)]
-        )
-    print(f"\nAt most two standard errors above on {met} of {len(_PUBLISHED)}; the target is 5.")
+        table.row([data.name, *theirs, *ours, len(model.getModel().trees), duration(seconds)])
+    print(f"\nAt most two standard errors above on {met} of {len(_PUBLISHED)}.")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -28,6 +29,11 @@ class Blend(Forest):
     bias: tuple[float, ...]  # for each declared class
     leader: Settings  # those of the leading run of SAMME
     validation: Validation | None = None  # None if it is one run on all the rows
+
+    max_depth = property(attrgetter("leader.max_depth"))
+    learning_rate = property(attrgetter("leader.learning_rate"))
+    min_samples_split = property(attrgetter("leader.min_samples_split"))
+    min_samples_leaf = property(attrgetter("leader.min_samples_leaf"))
 
     @cached_property
     def head_start(self) -> Floats | None:

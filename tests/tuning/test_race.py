@@ -36,7 +36,7 @@ def narrow_band(rng, rows):
 
 # By loss and depth: a table on which that candidate leads, its rows, and the loss to beat.
 HOME_GROUNDS = {
-    (False, 14): (parity(9, 9, 0), 3000, 0.1),
+    (False, 12): (parity(9, 9, 0), 3000, 0.1),
     (False, 8): (clusters(20, 3), 400, 0.13),
     (True, 7): (clusters(24, 1, noise=0.2), 1000, 1.25),
     (True, 4): (narrow_band, 1000, 0.015),

@@ -23,7 +23,7 @@ _FEWEST_SCORED_ROWS = 1000
 
 
 @dataclass(frozen=True)
-class Fold:
+class InnerFold:
     data: Encoded
     included: NDArray[np.bool_] | None  # the training rows, if `data` has others
     training_rows: int
@@ -67,7 +67,7 @@ class Folding:
     def calibrate(self, votes: Floats, count: int, start: Calibration | None = None) -> Calibration:
         return calibrate(votes, *self.truth(count), self.crew.control, start)
 
-    def _prepared(self, rich: list[int], numbered: tuple[int, holdout.Split]) -> Fold:
+    def _prepared(self, rich: list[int], numbered: tuple[int, holdout.Split]) -> InnerFold:
         problem, (number, (train, test)) = self._problem, numbered
         most = max(_MOST_SCORED_VOTES // problem.class_count, _FEWEST_SCORED_ROWS)
         scored = np.sort(test)
@@ -77,7 +77,7 @@ class Folding:
         if not rich:
             included = np.zeros(len(problem.y), np.bool_)
             included[train] = True
-            return Fold(self._data, included, len(train), (), scored, X)
+            return InnerFold(self._data, included, len(train), (), scored, X)
         part = Problem(
             take_samples(problem.X, train),
             problem.categorical,
@@ -87,4 +87,4 @@ class Folding:
         )
         part, derived = statistics.enriched(part, rich, self._unit_of[train], self._seed + number)
         data = Encoded(part, replace(self._settings, n_jobs=1))
-        return Fold(data, None, len(train), derived, scored, with_statistics(X, derived))
+        return InnerFold(data, None, len(train), derived, scored, with_statistics(X, derived))

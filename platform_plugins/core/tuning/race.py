@@ -26,7 +26,7 @@ _GAP_WITHOUT_SAY = 1.5
 _LEAST_SAY = 0.25  # beside the best run's; one with less would only make the model larger
 
 
-class Run:
+class FoldRun:
     """One candidate on one fold."""
 
     def __init__(self, folding: Folding, fold: int, settings: Settings, logistic: bool) -> None:
@@ -56,7 +56,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Result:
+class BestStage:
     rounds: int
     calibration: Calibration
     votes: Floats  # on the folds that have run, with the head start
@@ -73,12 +73,12 @@ class Entrant:
         self.head_start = folding.log_shares * candidate.logistic  # where such a run begins
         seed = ((given.random_state or 0) * 1_000_003 + number) * 1_000_003
         self.runs = [
-            Run(folding, f, replace(self.settings, random_state=(seed + f) % 2**63), self.logistic)
+            FoldRun(folding, f, replace(self.settings, random_state=(seed + f) % 2**63), self.logistic)
             for f in range(len(folding.folds))
         ]
         self.stages = _stages(self.settings.n_estimators)
         self.losses: list[float] = []
-        self.best: Result
+        self.best: BestStage
         self._folding = folding
         self._latest: Calibration | None = None
 
@@ -91,14 +91,14 @@ class Entrant:
         self._latest = calibration = self._folding.calibrate(votes, scouts, self._latest)
         noise = _noise(calibration.loss, evidence)
         if not self.losses or calibration.loss < self.loss - _LEAST_PROGRESS / 2 * noise:
-            self.best = Result(self.stages[len(self.losses)], calibration, votes)
+            self.best = BestStage(self.stages[len(self.losses)], calibration, votes)
         self.losses.append(calibration.loss)
 
     def score_the_rest(self, scouts: int) -> None:
         rest = [run.votes() + self.head_start for run in self.runs[scouts:]]
         votes = np.vstack([self.best.votes, *rest])
         calibration = self._folding.calibrate(votes, len(self.runs), self.best.calibration)
-        self.best = Result(self.best.rounds, calibration, votes)
+        self.best = BestStage(self.best.rounds, calibration, votes)
 
     def may_reach(self, least_loss: float, noise: float) -> bool:
         """Whether more rounds could still help, and bring the loss near the least."""
@@ -140,13 +140,13 @@ def race(
     return [(entrant, says.get(entrant, 0.0)) for entrant in entrants]
 
 
-def _advance(plan: tuple[Run, list[int]]) -> None:
+def _advance(plan: tuple[FoldRun, list[int]]) -> None:
     run, stages = plan
     for rounds in stages:
         run.advance(rounds)
 
 
-def _finish(plan: tuple[Run, list[int]]) -> None:
+def _finish(plan: tuple[FoldRun, list[int]]) -> None:
     _advance(plan)
     plan[0].end()
 
