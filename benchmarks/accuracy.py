@@ -41,7 +41,7 @@ def out_of_fold_sharpness(name: str, data: Dataset, rows: Rows) -> tuple[float, 
     return best.x, spent
 
 
-def measure(data: Dataset, size: int, names: list[str], temper: bool) -> dict[str, Floats]:
+def measure(data: Dataset, size: int | None, names: list[str], temper: bool) -> dict[str, Floats]:
     """For each model: log loss, AUC, accuracy and seconds to fit, as means over the splits."""
     figures: dict[str, list[list[float]]] = {}
     for train, test in splits(data, size):
@@ -58,7 +58,9 @@ def measure(data: Dataset, size: int, names: list[str], temper: bool) -> dict[st
     return {label: np.mean(rows, axis=0) for label, rows in figures.items()}
 
 
-def compare(title: str, tables: Iterable[Dataset], size: int, names: list[str], temper: bool):
+def compare(
+    title: str, tables: Iterable[Dataset], size: int | None, names: list[str], temper: bool
+):
     """Against the second of `names`."""
     rival, results = names[1], []
     each = Table(
@@ -93,7 +95,7 @@ def main(suite: str, all_peers: bool) -> None:
     if suite == "arff":
         files = map(load, sorted(data_folder("arff").glob("*.arff")))
         names = ["AdaBoostAuto", "RandomForest", *_BOOSTERS[1:] * all_peers]
-        compare("ARFF files", files, _LARGE, names, all_peers)
+        compare("ARFF files", files, None, names, all_peers)
         return
     names = ["AdaBoostAuto", *([*_BOOSTERS, "RandomForest"] if all_peers else _BOOSTERS[:1])]
     paths = table_paths(suite == "set-aside")

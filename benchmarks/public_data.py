@@ -2,7 +2,6 @@
 
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,6 @@ from platform_plugins.datasets import Catalogue, Dataset, WorkspaceSettings
 SEED = 271
 _FOLDS = 4
 _MOST_TEST_ROWS = 10_000
-_ENRON_LABELS = 53
 
 
 def data_folder(name: str) -> Path:
@@ -39,15 +37,17 @@ def load(path: Path) -> Dataset:
     if path.suffix == ".gz":  # every column is a feature, even one named like an identifier
         *features, target = pd.read_csv(path, nrows=0).columns
         return catalogue.load(path, target, keep=features)
-    if path.stem != "enron-sparse":
-        return catalogue.load(path)
-    # Its labels come first. The first is the class, and the others must not be features.
-    data, others = catalogue.load(path, target="A.A8"), _ENRON_LABELS - 1
-    return replace(data, X=data.X[others:], features=data.features[others:], categories={})
+    return catalogue.load(path, "A.A8" if path.stem == "enron-sparse" else None)  # of 53 classes
 
 
-def splits(data: Dataset, most_training_rows: int) -> list[tuple[Rows, Rows]]:
-    """Four stratified folds of a small table. Of a larger one, just the first, cut to size."""
+def splits(data: Dataset, most_training_rows: int | None) -> list[tuple[Rows, Rows]]:
+    """Four stratified folds of a small table. Of a larger one, just the first, cut to size.
+
+    Without a limit, they are the five folds that `run --stratified` makes.
+    """
+    if most_training_rows is None:
+        folds = stratified_k_fold(data.platform_y(), 5, SEED)
+        return [(folds.train(fold), folds.test(fold)) for fold in range(5)]
     folds, pairs = stratified_k_fold(data.y, _FOLDS, SEED), []
     for fold in range(_FOLDS if len(data.y) <= 4000 else 1):
         train = folds.train(fold)

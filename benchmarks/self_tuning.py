@@ -31,7 +31,7 @@ def _loss(data: Dataset, test, X, rows, **given) -> float:
 
 
 def repeats(tables: list[Dataset]) -> None:
-    """Snapshots differ by noise of 2% of each number's deviation."""
+    """In a snapshot, each number is off by about 1%."""
     table = Table(
         "Log loss, over that of the plain rows",
         ["Table", "Twice", "30% again", "Three snapshots, with groups"],
@@ -39,16 +39,14 @@ def repeats(tables: list[Dataset]) -> None:
     rng, ratios = np.random.default_rng(0), []
     for data in tables:
         losses, X = np.zeros(4), data.X.T
-        noise = (
-            0.02 * np.nanstd(X, axis=0) * [name not in data.categories for name in data.features]
-        )
+        noise = [0.01 * (name not in data.categories) for name in data.features]
         for train, test in splits(data, _ROWS):
             again = np.append(train, train[: len(train) * 3 // 10])
             for kind, rows in enumerate([train, np.tile(train, 2), again]):
                 losses[kind] += _loss(data, test, X[rows], rows)
             rows = np.tile(train, 3)
             losses[3] += _loss(
-                data, test, X[rows] + rng.normal(0, noise, X[rows].shape), rows, groups=rows
+                data, test, X[rows] * rng.normal(1, noise, X[rows].shape), rows, groups=rows
             )
         ratios.append(losses[1:] / losses[0])
         table.row([data.name, *(f"{ratio:.3f}" for ratio in ratios[-1])])

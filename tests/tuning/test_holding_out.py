@@ -37,7 +37,6 @@ def honest_loss():
 @pytest.mark.parametrize(
     "rows",
     [
-        pytest.param(np.tile(np.arange(500), 2), id="twice"),
         pytest.param(np.arange(500).repeat(5), id="five times"),
         pytest.param(np.arange(650) % 500, id="30% again"),
         pytest.param(np.arange(500).repeat(2 + np.arange(500) % 2), id="two or three times"),
@@ -46,6 +45,12 @@ def honest_loss():
 def test_copies_cost_little(rows, honest_loss):
     X, y = patients(0, 500)
     assert loss_on_new_patients(X[rows], y[rows]) < 1.03 * honest_loss
+
+
+def test_a_table_given_twice_gives_the_same_model(honest_loss):
+    X, y = patients(0, 500)
+    twice = loss_on_new_patients(np.vstack([X, X]), np.tile(y, 2))
+    assert twice == pytest.approx(honest_loss, rel=1e-6)
 
 
 def test_snapshots_need_their_groups(honest_loss):

@@ -1,6 +1,5 @@
 """The folds of one fit, ready to train on and to score."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -40,15 +39,14 @@ class Folding:
         if not isinstance(problem.X, np.ndarray):
             problem = replace(problem, X=sorted_by_feature(problem.X))
         weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
-        rows = np.flatnonzero(weights)
         totals: Numbers = np.bincount(problem.y, weights, problem.class_count)
         self.trained = totals > 0
         self.log_shares = logarithms(totals[self.trained]) - logarithms(np.cumsum(totals)[-1:])
         self.crew, self._data, self._problem, self._settings = crew, data, problem, settings
 
-        unit_of = holdout.units(problem, rows)
+        rows, unit_of = holdout.observations(problem, weights)
         self.evidence = holdout.evidence(weights[rows], unit_of)
-        self._weights = weights / math.fsum(totals) * self.evidence
+        self._weights = weights / np.cumsum(weights[rows])[-1] * self.evidence
         self._y = (self.trained.cumsum(dtype=np.int32) - 1)[problem.y]
         self._unit_of = np.zeros(len(weights), np.int32)
         self._unit_of[rows] = unit_of

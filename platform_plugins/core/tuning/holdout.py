@@ -19,29 +19,42 @@ _FEWEST_SPARE_ROWS = 8  # beyond one a class; with fewer, held-out rows say noth
 _CROWD = 20  # so many repeats of one row are seldom copies
 
 
-def units(problem: Problem, rows: Rows) -> Labels:
-    """For each of `rows`, a number from 0 up. Those that share one are a single observation."""
+def observations(problem: Problem, weights: Floats) -> tuple[Rows, Labels]:
+    """The rows to use, and a number from 0 up that is shared by those of one observation."""
+    rows = np.flatnonzero(weights)
     if problem.groups is not None:
-        return in_order_of_appearance(problem.groups[rows])
+        return rows, in_order_of_appearance(problem.groups[rows])
     cells = in_order_of_appearance(copy_groups(problem.X)[rows])
     if cells.max() == len(rows) - 1:
-        return cells
-    kinds = in_order_of_appearance(cells.astype(np.int64) * problem.class_count + problem.y[rows])
-    counts = np.bincount(kinds)
-    times_given = np.gcd.reduce(counts)  # above 1 if the whole table was repeated
-    if times_given > 3 or len(counts) < _CROWD:  # more likely a balanced design, or chance
-        times_given = 1
-    sizes = np.bincount(cells) // times_given
+        return rows, cells
+    if not isinstance(problem.folds, Sequence):  # a user's folds name every row
+        kept = _given_once(_refined(_refined(cells, problem.y[rows]), weights[rows]))
+        rows, cells = rows[kept], cells[kept]
+    sizes = np.bincount(cells)
     if _is_crowded(problem.X, rows, sizes):
         natural = np.ones(len(sizes), np.bool_)
     else:  # copies would agree on the label
+        kinds = _refined(cells, problem.y[rows])
         natural = sizes >= _CROWD
-        natural[cells[counts[kinds] == sizes[cells] * times_given]] = False
-    places = np.empty(len(rows), np.intp)
-    places[kinds.argsort(kind="stable")] = np.arange(len(rows))
-    return in_order_of_appearance(
-        np.where(natural[cells], len(sizes) + places // times_given, cells)
-    )
+        natural[cells[np.bincount(kinds)[kinds] == sizes[cells]]] = False
+    return rows, in_order_of_appearance(np.where(natural[cells], -1 - np.arange(len(rows)), cells))
+
+
+def _refined(kinds: Labels, values: Numbers) -> Labels:
+    """Rows share a number if they did, and have one value."""
+    pairs = kinds.astype(np.int64) * len(kinds) + in_order_of_appearance(values)
+    return in_order_of_appearance(pairs)
+
+
+def _given_once(kinds: Labels) -> Rows:
+    """Of a table that was given two or three times over, the rows of one table."""
+    counts = np.bincount(kinds)
+    times = int(np.gcd.reduce(counts))
+    if times > 3 or len(counts) < _CROWD:  # more likely a balanced design, or chance
+        times = 1
+    order = kinds.argsort(kind="stable")
+    places = np.arange(len(kinds)) - np.repeat(counts.cumsum() - counts, counts)
+    return np.sort(order[places < counts[kinds[order]] // times])
 
 
 def _is_crowded(X: Numbers, rows: Rows, sizes: Numbers) -> bool:

@@ -73,7 +73,9 @@ class Entrant:
         self.head_start = folding.log_shares * candidate.logistic  # where such a run begins
         seed = ((given.random_state or 0) * 1_000_003 + number) * 1_000_003
         self.runs = [
-            FoldRun(folding, f, replace(self.settings, random_state=(seed + f) % 2**63), self.logistic)
+            FoldRun(
+                folding, f, replace(self.settings, random_state=(seed + f) % 2**63), self.logistic
+            )
             for f in range(len(folding.folds))
         ]
         self.stages = _stages(self.settings.n_estimators)
