@@ -59,7 +59,7 @@ def pose(
         totals = np.bincount(y, weights)
         shares = (1.0 if weights is None else weights) / np.where(totals > 0, totals, 1)[y]
         weights = as_weights(shares, len(y))
-    elif isinstance(settings.class_weight, Mapping):
+    elif isinstance(settings.class_weight, dict):
         factors = as_weights(
             class_factors(settings.class_weight, schema.class_vocabulary)[y], len(y)
         )

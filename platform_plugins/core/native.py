@@ -77,8 +77,11 @@ def records(
 ) -> NDArray[np.void]:
     """The core's records, read-only: a copy, or the very memory if the core has given it up."""
     buffer = ffi.buffer(owned(address, lib.pp_free) if take else address, end * dtype.itemsize)
-    part = memoryview(buffer)[start * dtype.itemsize :]
-    return np.frombuffer(part.toreadonly() if take else bytes(part), dtype)
+    if take:
+        return np.ndarray(
+            end - start, dtype, memoryview(buffer).toreadonly(), start * dtype.itemsize
+        )
+    return np.frombuffer(buffer[start * dtype.itemsize :], dtype)
 
 
 def owned(address: Any, free: Callable[[Any], None]) -> Any:

@@ -2,7 +2,6 @@
 
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cache, lru_cache
-from operator import attrgetter
 from typing import Any, ClassVar, cast
 
 from platform_plugins.core.blend import Blend
@@ -18,14 +17,14 @@ _IMMUTABLE = {int, float, str, type(None)}
 
 
 @cache
-def _declared_in(kind: Any) -> tuple[tuple[str, ...], Any, Any]:
-    """Which of a model's parameters are settings, and what reads them from it or from Settings."""
-    names = tuple(field.name for field in fields(kind) if field.name in DECLARED)
-    return names, attrgetter(*names), attrgetter(*(DECLARED[name].name for name in names))
+def _declared_in(kind: Any) -> list[str]:
+    """Which of a model's parameters are settings."""
+    return [field.name for field in fields(kind) if field.name in DECLARED]
 
 
-def _check(names: tuple[str, ...], *values: Any) -> Settings:
-    return Settings.of(dict(zip(names, values, strict=True)))
+def _check(kind: Any, *values: Any) -> tuple[Settings, dict[str, Any]]:
+    settings = Settings.of(dict(zip(_declared_in(kind), values, strict=True)))
+    return settings, kind.arguments_for(settings)
 
 
 _check_once = lru_cache(typed=True)(_check)
@@ -45,17 +44,19 @@ class Recipe:
         raise NotImplementedError
 
     def _settings(self) -> Settings:
-        """The hyperparameters, checked. Folds and grids repeat them, so the verdict is kept."""
-        names, from_model, _ = _declared_in(cast(Any, type(self)))
-        values = from_model(self)
-        check = _check_once if _IMMUTABLE.issuperset(map(type, values)) else _check
-        return check(names, *values)
+        return self._checked()[0]
+
+    def _checked(self) -> tuple[Settings, dict[str, Any]]:
+        """The settings, also as arguments. Folds and grids repeat them, so the verdict is kept."""
+        kind: Any = type(self)
+        values = [getattr(self, name) for name in _declared_in(kind)]
+        return (_check_once if _IMMUTABLE.issuperset(map(type, values)) else _check)(kind, *values)
 
     @classmethod
     def arguments_for(cls, settings: Settings) -> dict[str, Any]:
         """What to construct this model with, for it to have those of `settings` that it takes."""
-        names, _, from_settings = _declared_in(cast(Any, cls))
-        return dict(zip(names, from_settings(settings), strict=True))
+        names = _declared_in(cast(Any, cls))
+        return {name: getattr(settings, DECLARED[name].name) for name in names}
 
 
 @dataclass(eq=False, repr=False)

@@ -15,6 +15,7 @@ import numpy as np
 from platform_plugins import limits
 from platform_plugins.arrays import Data, Floats, Labels, Numbers, as_labels, as_numbers, as_weights
 from platform_plugins.errors import InputError
+from platform_plugins.schema.columns import all_are
 
 _SHORT = 257
 _COUNTING = [list(range(size)) for size in range(_SHORT)]
@@ -122,7 +123,7 @@ def _checked_names(features: Sequence[str], className: str) -> list[str]:
     if isinstance(features, (str, set)) or not hasattr(features, "__iter__"):
         raise InputError(f"features must be a list of names, not {features!r}")
     names = [*features, className]
-    if not all(issubclass(kind, str) for kind in set(map(type, names))):
+    if not all_are(names, (str,)):
         raise InputError("the names in features, and className, must be strings")
     if len(names) == 1:
         raise InputError("features is empty; a model needs at least one")
@@ -140,7 +141,7 @@ def _is_counting(states: list[int]) -> bool:
 def _checked_states(
     states: Mapping[str, Sequence[int]], features: list[str], className: str
 ) -> tuple[dict[str, list[int]], list[float]]:
-    if not isinstance(states, Mapping):
+    if not isinstance(states, (dict, Mapping)):
         raise InputError("states must map each feature's name, and the class's, to a list")
     checked: dict[str, list[int]] = {}
     sizes: list[float] = []

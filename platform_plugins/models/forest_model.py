@@ -30,7 +30,7 @@ class ForestModel(Recipe, Classifier):
     _model: FittedModel
 
     def __post_init__(self) -> None:
-        self.__dict__.update(self.arguments_for(self._settings()))
+        self.__dict__.update(self._checked()[1])
 
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
         rows, settings = self.data, self._settings()

@@ -133,4 +133,5 @@ def as_list(array: NDArray[Any]) -> list[Any]:
 
 
 def all_are(values: Sequence[Any], kinds: tuple[type, ...]) -> bool:
-    return all(issubclass(kind, kinds) for kind in set(map(type, values)))
+    others = set(map(type, values)).difference(kinds)
+    return not others or all(issubclass(kind, kinds) for kind in others)
