@@ -9,7 +9,6 @@ from typing import TypeAlias, TypeVar
 import msgspec
 
 from platform_plugins import limits
-from platform_plugins.datasets.deferring import deferred
 from platform_plugins.errors import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -33,8 +32,7 @@ def read_bytes(path: AnyPath) -> bytes:
 
 def decoded(path: AnyPath, content: bytes) -> str:
     """Text saved as UTF-8, UTF-16 or Windows-1252, with "\\n" ending its lines."""
-    with deferred("soupsieve", "chardet", "charset_normalizer"):  # a third of a small run's time
-        from bs4.dammit import UnicodeDammit
+    from bs4.dammit import UnicodeDammit
 
     reading = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, marked = reading.unicode_markup, reading.detector.sniffed_encoding
