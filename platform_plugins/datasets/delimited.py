@@ -24,7 +24,7 @@ def open_delimited(
     known = set(map(folded, features or ()))
     opening = re.search(r"\S.*", text)
     if opening and folded(opening[0]) in known:
-        separator = separator or ";"  # a lone column, whatever blanks and commas its cells hold
+        separator = separator or "\1"  # a lone column, whatever marks its cells hold
     written, separator = tidied(text, separator or find_separator(text))
     text = _without_blank_rows(written, separator)
     sample = list(islice(records(text, separator), SAMPLE_ROWS))
@@ -62,6 +62,7 @@ def open_delimited(
         decimal,
         may_have_thousands,
         has_header=has_header,
+        marks_its_gaps=from_r,
         ignored=header[:1] if has_row_names else [],
         notes=[remark for remark, applies in remarks.items() if applies],
     )

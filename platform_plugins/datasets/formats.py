@@ -84,6 +84,8 @@ def open_sheet(path: Path, features: Sequence[str] | None = None) -> Sheet:
     del content
     if is_arff(text):
         return open_arff(path, text)
+    if re.match(r'[\s[]*+\{\s*+"[^"]*+"\s*+:', text):
+        raise file_error(path, "is JSON, which is not read as a table; save it as CSV or Parquet")
     if is_libsvm(text):
         return open_libsvm(path, text, features or ())
     return open_delimited(path, text, features)

@@ -63,7 +63,9 @@ def is_header(first: Record, below: list[Record], decimal: str, known: Set[str])
     if known and all(name.startswith("(column ") for name in known):
         return False
     width = len(first.cells)
-    others = [cells for _, cells in below if len(cells) == width and cells != first.cells]
+    # Joined files repeat their header, so a copy shows nothing, unless it has numbers.
+    copy = None if any(is_numeral(cell.strip(), decimal) for cell in first.cells) else first.cells
+    others = [cells for _, cells in below if len(cells) == width and cells != copy]
     columns = [
         (name, [cells[position].strip() for cells in others])
         for position in (*range(min(width - 1, _COLUMNS_COMPARED)), width - 1)

@@ -19,7 +19,7 @@ from platform_plugins.schema.columns import Coded, Column, as_coded
 from platform_plugins.schema.spelling import number, recoded, typed
 from platform_plugins.wording import shown, shown_all
 
-_LIBSVM_ROW = re.compile(r"(?:[-+]?[\d.,eE]++(?!:))?(\s*+(?:\d++|qid):[-+.\w]++)*+\s*+(?:#.*)?")
+_LIBSVM_ROW = re.compile(r"(?:[-+]?[\w.,]++(?!:))?(\s*+(?:\d++|qid):[-+.\w]++)*+\s*+(?:#.*)?")
 _LIBSVM_ROWS_TRIED = 100
 
 
@@ -68,6 +68,8 @@ def open_parquet(path: Path, content: bytes) -> Sheet:
             raise file_error(
                 path, f"column {name} holds lists or records; leave it out with --drop"
             )
+        if pa.types.is_duration(kind):
+            return np.asarray(table.column(position).to_numpy() / np.timedelta64(1, "s"))
         found = from_arrow(table.column(position))
         if isinstance(found, Coded):
             found.declared = pa.types.is_dictionary(kind)

@@ -9,7 +9,7 @@ from platform_plugins.arrays import Floats, Labels
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.formats import name_of, open_sheet
-from platform_plugins.datasets.labels import keep_labelled_rows, refuse_other_than_classes
+from platform_plugins.datasets.labels import keep_labelled_rows
 from platform_plugins.datasets.reading import Reading
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of
 from platform_plugins.datasets.text import file_error
@@ -39,8 +39,7 @@ def load_file(path: Path, reading: Reading) -> Dataset:
         kinds[reading.group] = Kind.TEXT  # so that 1.1 and 1.10 stay apart
     refuse_possible_thousands(sheet, [name for name in kinds if kinds[name] is not Kind.TEXT])
     rows = sheet.read(kinds)
-    keep_labelled_rows(rows, target, must_be_full=is_guess and not reading.drop_missing)
-    refuse_other_than_classes(rows, target)
+    keep_labelled_rows(rows, target, is_guess, reading)
     features, group = _without_leaks(rows, features, target, reading)
     if reading.drop_missing:
         rows.drop(rows.gaps(*features), "with missing values")
@@ -88,8 +87,6 @@ def _without_leaks(
         if leak is Leak.COUNTER and name != reading.order_by:
             remedy = "leave it out with --drop or, if it is a true feature, use --keep"
             raise file_error(sheet.path, f"column {shown(name)} {leak.value}; {remedy}")
-        if leak is Leak.LIKELY_COUNTER and name != reading.order_by:
-            sheet.notes.append(f"Column {shown(name)} {leak.value}; --drop leaves it out")
     identifiers = [name for name in found if found[name] in (Leak.IDENTIFIER, Leak.GROUP)]
     groups = [name for name in found if found[name] is Leak.GROUP and not reading.group]
     if len(groups) > 1:
@@ -137,8 +134,8 @@ def _feature(rows: Rows, name: str, is_chosen: bool) -> Column:
     sheet, column = rows.sheet, rows.columns[name]
     if not isinstance(column, Coded):
         return column
-    if sheet.declared.get(name) is Kind.TEXT:
-        return as_words(replace(column, declared=True))
+    if column.declared:
+        return as_words(column)
     if is_chosen:
         return replace(with_types(as_words(without_marks(column, sheet.decimal))), declared=True)
     try:

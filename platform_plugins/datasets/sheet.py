@@ -50,6 +50,7 @@ class Sheet:
     declared_values: Mapping[str, set[str]] = field(default_factory=dict)
     date_layouts: Mapping[str, str] = field(default_factory=dict)  # as strptime takes them
     has_header: bool = True
+    marks_its_gaps: bool = True  # whether a gap can be told from the word NA
     # The columns that the file itself calls its classes, no features, or the rows' weights.
     classes: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
@@ -99,6 +100,7 @@ class Sheet:
             if layout := self.date_layouts.get(name):
                 text = recoded(text, [moments.parsed(cell, layout) or cell for cell in text.values])
             return as_dates(text, name)
+        text.declared = self.declared.get(name) is Kind.TEXT
         return text if kind is Kind.TEXT else typed(text, self.decimal)
 
 
@@ -114,8 +116,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.places)
 
-    def line(self, row: int) -> int | None:
-        return self.sheet.source.line(int(self.places[row]))
+    def line(self, row: int | None) -> int | None:
+        return None if row is None else self.sheet.source.line(int(self.places[row]))
 
     def error(self, problem: str, rows: Mask) -> InputError:
         """An error about the first of `rows`."""

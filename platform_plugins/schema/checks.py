@@ -8,7 +8,7 @@ import enum
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from platform_plugins.schema.spelling import (
     CellError,
     as_dates,
     as_numbers,
+    counts_of,
     has_fractions,
     is_missing,
     number,
@@ -27,17 +28,22 @@ from platform_plugins.schema.spelling import (
 from platform_plugins.wording import shown
 
 MANY = 20  # different values, of which a short list of categories has no more
-_FEWEST_GROUPS = 10  # with fewer, store_id is a category, unless each store has one class
-_FEWEST_PURE_GROUPS = 5
+_FEWEST_GROUPS = 5
+_SHORT_LIST = 10, 100  # values of a code such as store_id: in any table, and in a long one
+_STRAYS = 0.4  # of the changes of class in shuffled rows; one stray in ten rows makes about as many
 _MANY_COLUMNS = 100
 _LONGEST_NAME = 200  # that is searched, which takes quadratic time
-_SHORTEST_BLOCK = 10  # of one class, where sorted tables were joined
 _PEOPLE = "patient|subject|participant|customer|client|user"
+_THINGS = (
+    "person|student|employee|donor|household|animal|molecule|sample|record|case|account|order"
+    "|session|passenger"
+)
+_NUMBERED = r"(?:[\W_]?(?:id|no\.?|nr|nbr|num|number|key|#))"
+_PERSON = re.compile(rf"(?i:(?:{_PEOPLE})(?:[\W_]?(?:code|name))?({_NUMBERED})?|id)")
 _IDENTIFIER = re.compile(
-    r"(?i:(?:.*[\W_])?(?:[gu]u)?id(?:entifier)?(?:[\W_]\D*)?)"  # patient_id, but not probe ID_17
-    r"|.*[a-z]I[dD]"  # PassengerId
-    rf"|(?i:(?:{_PEOPLE}|person|sample|record|case|account|order|session|passenger)"
-    rf"[\W_]?(?:id|no\.?|nr|nbr|num|number|#)|{_PEOPLE})"
+    rf"(?i:(?:.*[\W_])?(?:[gu]u|[pu])?id(?:entifier)?(?:{_NUMBERED}| ?\(.*\))?)"  # patient_id
+    r"|(?i:id[\W_]\D+)|id[A-Z]\D*|.*[a-z]I[dD]"  # id_visit and PassengerId, but not probe ID_17
+    rf"|(?i:(?:{_THINGS})(?:(?:[\W_]?code)?{_NUMBERED}|[\W_]?name))"
 )
 # These may start again where two tables were joined, so a repeat makes no group.
 _ROW_NUMBER = re.compile(
@@ -50,6 +56,7 @@ _DRESSED = re.compile(
     r"(?:[eE][+-]?\d++)?\s?[-%$€£)]{0,2}"
 )
 _STARTS_LIKE_A_NUMBER = re.compile(r"\W*\d|[^\W\d]{3,9}\W+\d")  # or like a date, with its month
+_GENOTYPE = re.compile(r"(?:(.)[/|]?\1)++")
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*+ ?([^\d\s]{1,12})")
 
 
@@ -58,19 +65,20 @@ class Leak(enum.Enum):
 
     IDENTIFIER = "is an identifier, which says nothing about new rows"
     GROUP = "is an identifier that repeats, so its rows belong in one fold"
-    COUNTER = "only rises or falls, in rows sorted by class, so it gives the class away"
-    LIKELY_COUNTER = "only rises or falls, in rows nearly sorted by class, so it may give it away"
+    COUNTER = (
+        "only rises or falls, in rows sorted or nearly sorted by class, so it gives the class away"
+    )
 
 
 def doubts(table: Table, y: Numbers) -> list[str]:
     """All that the checks find, for a model to warn of."""
+    leaking = leaks(table, y)
     found = [
-        f"column {shown(table.name(p))} {leak.value}; leave it out"
-        for p, leak in leaks(table, y).items()
+        f"column {shown(table.name(p))} {leak.value}; leave it out" for p, leak in leaking.items()
     ]
     if isinstance(table.columns, list):
         for position, column in enumerate(table.columns):
-            if isinstance(column, Coded) and not column.declared:
+            if isinstance(column, Coded) and not column.declared and position not in leaking:
                 try:
                     found += misreadings(column, table.name(position))
                 except CellError as error:
@@ -82,13 +90,13 @@ def leaks(table: Table, y: Numbers) -> dict[int, Leak]:
     """By position. `y` holds the classes' codes."""
     found = {}
     names, may_hold_text = tuple(table.names or ()), isinstance(table.columns, list)
-    for position in range(len(names)) if may_hold_text else _suspects(names):
-        if leak := _identifies(names[position], table.columns[position], y):
+    for position in range(table.width) if may_hold_text else _suspects(names):
+        if leak := _identifies(names[position] if names else "", table.columns[position], y):
             found[position] = leak
-    if table.width > _MANY_COLUMNS and not _leak_of_counting(y):  # then the quicker to rule out
+    if table.width > _MANY_COLUMNS and not _come_in_blocks(y):  # then the quicker to rule out
         return found
-    if (spread := _with_distant_ends(table)) and (leak := _leak_of_counting(y)):
-        found = dict.fromkeys(_counters(table, spread), leak) | found
+    if (spread := _with_distant_ends(table)) and _come_in_blocks(y):
+        found = dict.fromkeys(_counters(table, spread), Leak.COUNTER) | found
     return found
 
 
@@ -101,12 +109,12 @@ def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
     values, found = words.values, []
     if not all_are(values, (str,)):
         return []
-    if len(set(map(str.casefold, values))) < len(values):
-        found.append(f"column {shown(name)} has values that differ only in letter case")
+    if len(set(map(str.casefold, values))) < len(values) <= MANY:  # more may be an alphabet
+        _refuse_codes_in_two_cases(values, name)
     are_codes = len(values) <= MANY and "".join(values).isdigit()
     if are_codes or not any(map(_STARTS_LIKE_A_NUMBER.match, values)):
         return found
-    counts = np.bincount(words.codes.astype(np.intp) + 1, minlength=len(values) + 1)[1:]
+    counts = counts_of(words)
     counts[list(map(is_missing, values))] = 0
     dates = np.array([moments.looks_like_date(value.strip()) for value in values])
     if dates.any() and _are_few(counts[~dates].sum(), counts[dates].sum()):
@@ -125,6 +133,15 @@ def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
     elif numerals.sum() > MANY:
         found.append(f"column {shown(name)} holds numbers as text, so they are read as categories")
     return found
+
+
+def _refuse_codes_in_two_cases(values: list[str], name: str) -> None:
+    """Genotypes use both on purpose. Of m and M no one can tell."""
+    for one, other in pairwise(sorted(values, key=str.casefold)):
+        folded = one.casefold()
+        if folded == other.casefold() and not (_GENOTYPE.fullmatch(folded) or is_missing(one)):
+            problem = f"values that differ only in letter case, {shown(one)} and {shown(other)}"
+            raise CellError(f"column {shown(name)} has {problem}; spell them alike")
 
 
 def _are_meant_as_numbers(
@@ -154,7 +171,9 @@ def _read_name(name: str) -> tuple[re.Match[str] | None, bool]:
     """Its match as a row number's name, and whether it is an identifier's instead."""
     name = name[-_LONGEST_NAME:]
     row_number = _ROW_NUMBER.fullmatch(name)
-    return row_number, not row_number and bool(_IDENTIFIER.fullmatch(name))
+    return row_number, not row_number and bool(
+        _IDENTIFIER.fullmatch(name) or _PERSON.fullmatch(name)
+    )
 
 
 @lru_cache(maxsize=4)
@@ -171,7 +190,7 @@ def _may_name_rows(column: Coded) -> bool:
         _DRESSED.fullmatch(t) or _WITH_UNIT.fullmatch(t) or moments.looks_like_date(t)
         for t in texts
     ]
-    return 2 * sum(map(bool, measured)) < len(texts)
+    return column.declared or 2 * sum(map(bool, measured)) < len(texts)
 
 
 def _identifies(name: str, column: Column, y: Numbers) -> Leak | None:
@@ -189,28 +208,26 @@ def _identifies(name: str, column: Column, y: Numbers) -> Leak | None:
         given, cells = ~np.isnan(column), column
     distinct, members = np.unique(cells[given], return_inverse=True)
     count, unique = len(distinct), are_nearly_unique(len(distinct), len(members))
-    if is_identifier and count < len(members):
+    if is_identifier and _FEWEST_GROUPS <= count < len(members):
         is_pure = len(np.unique(members * (int(y.max()) + 1) + y[given])) == count
-        if count >= (_FEWEST_PURE_GROUPS if is_pure else _FEWEST_GROUPS):
+        few, many = _SHORT_LIST
+        is_code = count < few or count < min(many, len(members) / many)
+        person = _PERSON.fullmatch(name)  # though a client may be a browser, and a subject maths
+        if is_pure or not is_code or (person and (person[1] or count >= few)):
             return Leak.GROUP
     if row_number and row_number[1] and not isinstance(column, Coded):
         return Leak.IDENTIFIER
     return Leak.IDENTIFIER if unique and (row_number or is_identifier or count > MANY) else None
 
 
-def _leak_of_counting(y: Numbers) -> Leak | None:
-    """What a counter of these rows would be: nothing, unless the classes come in blocks."""
-    changes = y[1:] != y[:-1]
-    count = np.count_nonzero(changes)
-    if not 0 < count <= len(y) / 2 or (count > len(y) / 10 and count > y.max()):
-        return None
+def _come_in_blocks(y: Numbers) -> bool:
+    """Whether the rows are sorted by class, but for strays or for tables that were joined."""
+    changes = np.count_nonzero(y[1:] != y[:-1])
+    if not 0 < changes <= len(y) / 2 or (changes > _STRAYS * len(y) and changes > y.max()):
+        return False
     sizes = np.bincount(y).astype(np.float64)
-    if count < np.count_nonzero(sizes):
-        return Leak.COUNTER
-    if count > (len(y) - sizes @ sizes / len(y)) / 10:  # a tenth of those in shuffled rows
-        return None
-    shortest = np.diff(np.flatnonzero(changes)).min()
-    return Leak.COUNTER if shortest >= _SHORTEST_BLOCK else Leak.LIKELY_COUNTER
+    if_shuffled = len(y) - sizes @ sizes / len(y)
+    return bool(changes < max(np.count_nonzero(sizes), _STRAYS * (if_shuffled - if_shuffled**0.5)))
 
 
 def _with_distant_ends(table: Table) -> list[int]:

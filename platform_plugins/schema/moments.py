@@ -10,14 +10,18 @@ import numpy as np
 
 _EPOCH, _UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 _ISO = re.compile(
-    r"\d{4}-\d\d-\d\d(?:[T ]\d\d.*)?|\d{8}T\d{4}\S*|(\d{4}-\d\d)|(\d\d?:\d\d(?::\d\d\S*)?)"
+    r"\d{4}-(?:\d\d-\d\d|W\d\d(?:-\d)?)(?:[T ]\d\d.*)?|\d{8}T\d{4}\S*"
+    r"|(\d{4}-\d\d)|(\d\d?:\d\d(?::\d\d\S*)?)"
 )
 _LOCAL = re.compile(
     r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d"
-    r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d(?:\d\d)?|[A-Za-z]{3,9} \d\d?,? \d{4})(?: \d\d?:\d\d.*)?"
+    r"|[0-3]\d([-.])[0-3]\d\3\d\d|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d(?:\d\d)?"
+    r"|[A-Za-z]{3,9} \d\d?,? \d{4})(?: \d\d?:\d\d.*)?"
+    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|\w*ber)?"
+    r"[- ]\d{4}"
 )
 _DAYS = ["%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y"]
-_DAYS += ["%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
+_DAYS += ["%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y"]
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S %f", " %I:%M %p", " %I:%M:%S %p"]
 _PUNCTUATION = str.maketrans("-/.,", "    ")
 

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from platform_plugins.arrays import Floats
+from platform_plugins.arrays import Floats, Numbers
 from platform_plugins.errors import InputError
 from platform_plugins.schema import moments
 from platform_plugins.schema.columns import NUMBER, Coded, Column, Dates, all_are, code_type
@@ -17,7 +17,9 @@ from platform_plugins.wording import shown
 MISSING_MARKS = ("", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None")
 _FOLDED_MARKS = frozenset(mark.lower() for mark in MISSING_MARKS)
 _TRUTH = {"true": True, "false": False}
-_CASELESS = {*_TRUTH, "yes", "no"}  # in other words case can matter, as in the genotypes Aa and AA
+_ANSWERS = {*_TRUTH, "yes", "no"}
+# Case means nothing in a word, but may in a code: the letters a and A, the genotypes AaBb and AABB.
+_WORD = re.compile(r"(?!(?:(.)\1)++$)[^\W\d_](?:[^\W\d]|[-/&'., ]){2,}+")
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,99}))([.,]0)?")
 _NUMBER = {
     mark: re.compile(
@@ -34,13 +36,13 @@ _GROUPED = {
 }
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?\d++[.,]\d{3}")
 _WIDE_DIGITS = {0x2212: "-", **{0xFEE0 + ord(plain): plain for plain in "+,-.0123456789"}}
-_TYPOGRAPHY = str.maketrans("\xa0\u202f\u2018\u2019", "  ''")
+_TYPOGRAPHY = str.maketrans("\u2018\u2019", "''", "\u200b\ufeff")
 
 
 class CellError(InputError):
     """A mistake that first shows in `row`. Whoever knows the file can add the line."""
 
-    def __init__(self, problem: str, row: int = 0) -> None:
+    def __init__(self, problem: str, row: int | None = None) -> None:
         super().__init__(problem)
         self.row = row
 
@@ -88,11 +90,11 @@ def has_fractions(values: Floats) -> bool:
 def meaning(value: Any) -> Hashable:
     """One key for all spellings and types of a value, to find it among known ones."""
     if isinstance(value, str):
-        value = _spelling(value)
+        value = caseless(value)
         if value in _TRUTH:
             return _TRUTH[value]
-        if whole := _WHOLE.fullmatch(value):
-            return int(whole[1])
+        if _WHOLE.fullmatch(value):
+            return int(value)
         if is_numeral(value):
             return int(value) if value.isdigit() and len(value) < 100 else float(value)
     key: Hashable = value
@@ -131,6 +133,8 @@ def typed(coded: Coded, decimal: str | None = None) -> Column:
     first = next((value for value in values if not is_missing(value)), None)
     if first is None:
         return coded
+    if all(type(value) is int and value.bit_length() < 53 for value in values):
+        return coded.spread(values)  # objects, as an array of mixed types holds them
     mark = decimal or "."
     if number(first, mark) is not None or _GROUPED[mark].fullmatch(str(first).strip()):
         if not all_are(values, NUMBER) and None not in (found := numbers(values, mark)):
@@ -139,7 +143,7 @@ def typed(coded: Coded, decimal: str | None = None) -> Column:
                 return coded.spread(worth)
     elif moments.looks_like_date(_bare(first)) and len(readings := _date_readings(coded)) == 1:
         return readings[0]
-    return _merged(coded, _spelling) if _may_be_respelled(values) else coded
+    return _merged(coded, caseless) if _may_be_respelled(values) else coded
 
 
 def as_words(coded: Coded) -> Coded:
@@ -149,14 +153,21 @@ def as_words(coded: Coded) -> Coded:
     """
     if coded.declared:
         return _merged(coded, lambda text: normalize("NFC", text))
-    return _merged(coded, lambda text: w[1] if (w := _WHOLE.fullmatch(text)) else _spelling(text))
+    return _merged(coded, _spelling)
+
+
+def caseless(text: str) -> str:
+    """One key for a category's spellings: Red is red, though Aa is not AA."""
+    text = _spelling(text)
+    return folded if _WORD.fullmatch(folded := text.lower()) else text
 
 
 def without_marks(words: Coded, decimal: str = ".") -> Coded:
-    """Where all else are numerals or booleans, NA and its like are missing."""
+    """Where all else are numerals, booleans or yes and no, NA and its like are missing."""
     given = [None if is_missing(text) else text for text in words.values]
-    others = list(filter(None, given))
-    if others and all(is_numeral(text, decimal) or text.lower() in _TRUTH for text in others):
+    others = [text.lower() for text in given if text]
+    is_yes_or_no = set(others) == {"yes", "no"} and "None" not in words.values
+    if is_yes_or_no or (others and all(is_numeral(t, decimal) or t in _TRUTH for t in others)):
         return recoded(words, given)
     return words
 
@@ -183,27 +194,36 @@ def recoded(coded: Coded, values: list[Any]) -> Coded:
     return Coded(codes.take(coded.codes), list(code_of), coded.declared)
 
 
+def counts_of(coded: Coded) -> Numbers:
+    """How many rows hold each value."""
+    return np.bincount(coded.codes.astype(np.intp) + 1, minlength=len(coded.distinct) + 1)[1:]
+
+
 def _may_be_respelled(values: list[Any]) -> bool:
     """False at C's speed for most columns of text, however many values they have."""
     if not all_are(values, (str,)):
         return False
-    is_plain = all(map(str.isascii, values)) and list(map(str.strip, values)) == values
-    return not (is_plain and _CASELESS.isdisjoint(map(str.lower, values)))
+    text = " ".join(["", *values, ""])
+    is_plain = text.isascii() and text.isprintable() and "  " not in text and ".0 " not in text
+    return not is_plain or len(set(map(str.lower, values))) < len(values)
 
 
 def _spelling(text: str) -> str:
-    text = normalize("NFC", text.strip()).translate(_TYPOGRAPHY)
-    return text.lower() if text.lower() in _CASELESS else text
+    text = " ".join(normalize("NFC", text).translate(_TYPOGRAPHY).split())
+    if whole := _WHOLE.fullmatch(text):
+        return whole[1]
+    return text.lower() if text.lower() in _ANSWERS else text
 
 
 def _merged(coded: Coded, key: Callable[[str], str]) -> Coded:
-    """Values of one key take one spelling: the shortest, so that no order of rows matters."""
+    """Values of one key take one spelling: the shortest and commonest, in any order of rows."""
     values = coded.values
     keys = list(map(key, values))
     if len(set(keys)) == len(keys):
         return coded
-    ranked = sorted(zip(map(len, values), values, keys, strict=True), reverse=True)
-    spelling_of = {key: value for _, value, key in ranked}
+    rarity = (-counts_of(coded)).tolist()
+    ranked = sorted(zip(map(len, values), rarity, values, keys, strict=True), reverse=True)
+    spelling_of = {key: value for *_, value, key in ranked}
     return recoded(coded, [spelling_of[key] for key in keys])
 
 
@@ -217,7 +237,7 @@ def _date_readings(coded: Coded) -> list[Dates]:
 
 
 def _cell(value: Any) -> str:
-    return shown(value) if isinstance(value, str) else repr(value)[:60]
+    return shown(value) if isinstance(value, str) else str(value)[:60]
 
 
 def _refuse(coded: Coded, strays: list[bool], kind: str, remedy: str) -> None:

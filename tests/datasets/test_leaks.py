@@ -116,13 +116,56 @@ def test_a_counter_stops_the_reading_if_the_classes_are_sorted(load, cell):
     assert load(frame.assign(y=random.Random(0).choices("ab", k=ROWS))).features == ["plant", "x"]
 
 
-def test_sorted_tables_that_were_joined_stop_too_but_stray_rows_only_get_a_note(load_csv):
-    def counted(labels):
-        return "n,y\n" + "".join(f"{n},{label}\n" for n, label in enumerate(labels))
+def counted(labels):
+    return "n,y\n" + "".join(f"{n},{label}\n" for n, label in enumerate(labels))
 
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("a" * 30 + "b" * 30) * 2,
+        "a" * 20 + "b" + "a" * 40 + "b" * 60,
+        "a" * 7 + "b" + "a" * 22 + "b" * 14 + "a" + "b" * 15,
+        ("a" * 14 + "b") * 10 + ("b" * 14 + "a") * 10,
+    ],
+)
+def test_joined_tables_and_stray_rows_do_not_hide_a_counter(load_csv, labels):
     with pytest.raises(InputError, match="'n' only rises"):
-        load_csv(counted(("a" * 30 + "b" * 30) * 2))
-    assert "nearly sorted" in load_csv(counted("a" * 20 + "b" + "a" * 40 + "b" * 60)).notes[0]
+        load_csv(counted(labels))
+
+
+@pytest.mark.parametrize(("rows", "classes"), [(20, "ab"), (60, "aaaaaab"), (300, "abc")])
+def test_a_counter_of_shuffled_rows_is_a_feature(load_csv, rows, classes):
+    for seed in range(20):
+        assert load_csv(counted(random.Random(seed).choices(classes, k=rows))).features == ["n"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_group"),
+    [
+        ("admission_source_id", 12, False),
+        ("admission_source_id", 50, True),
+        ("subject", 12, True),
+        ("subject", 6, False),
+        ("patient_id", 6, True),
+        ("Participant Number", 15, True),
+        ("idPatient", 50, True),
+        ("Patient_Code", 50, True),
+        ("Sample_code_number", 50, True),
+        ("DAYS_ID_PUBLISH", 50, False),
+    ],
+)
+def test_a_short_list_of_codes_is_a_feature_but_people_are_groups(load_csv, name, values, is_group):
+    rows = "".join(f"c{i % values},1,{i // values % 2}\n" for i in range(1500))
+    assert load_csv(f"{name},x,y\n{rows}").group_column == (name if is_group else None)
+
+
+def test_an_identifier_is_found_without_a_name_and_among_declared_numerals(load_csv):
+    frame = sorted_by_class(plant="P{}".format)
+    assert load_csv(frame.to_csv(index=False, header=False)).features == ["(column 2)"]
+    with pytest.warns(UserWarning, match="'x0' is an identifier"):
+        DecisionTreeClassifier().fit(frame[["plant", "x"]].to_numpy(), frame["y"])
+    assert load_csv(as_arff(sorted_by_class(plant=str))).features == ["x"]
 
 
 def test_a_workspace_keeps_its_columns_but_is_told(catalogue):
@@ -136,8 +179,9 @@ def test_a_counter_is_found_without_a_header_and_in_an_array(load_csv):
     frame = sorted_by_class(n=int)
     with pytest.raises(InputError, match=r"'\(column 1\)' only rises"):
         load_csv(frame.to_csv(index=False, header=False))
-    with pytest.warns(UserWarning, match="'x0' only rises"):
-        DecisionTreeClassifier().fit(frame[["n", "x"]].to_numpy(), frame["y"])
+    for kind in float, object:
+        with pytest.warns(UserWarning, match="'x0' only rises"):
+            DecisionTreeClassifier().fit(frame[["n", "x"]].astype(kind).to_numpy(), frame["y"])
 
 
 @pytest.mark.filterwarnings("error")
@@ -151,7 +195,7 @@ def test_in_a_frame_blanks_among_numbers_are_missing():
     [
         (lambda i: "n.d." if i == 3 else f"{i % 25}.5", "is numeric, but holds 'n.d.'"),
         (lambda i: str(i % 25), "holds numbers as text"),
-        (lambda i: ["red", "Red"][i % 2], "differ only in letter case"),
+        (lambda i: ["m", "M"][i % 2], "differ only in letter case"),
         (lambda i: f"0{i % 9 + 1}/02/2020", "either way round"),
     ],
 )

@@ -87,6 +87,10 @@ def test_rows_without_a_label_are_left_out_unless_the_class_is_a_guess(load_csv)
         ([f"{2**70}.0", f"{2**70 + 1}.0"], [f"{2**70}.0", f"{2**70 + 1}.0"]),
         (["true", "TRUE", "False", "null"], [False, True]),
         (["Yes", "yes", "NO"], ["NO", "Yes"]),
+        (["yes", "no", "NA"], ["no", "yes"]),
+        (["a", "A"], ["A", "a"]),
+        (["NA", "EU", "APAC"], ["APAC", "EU", "NA"]),
+        (["None", "Mild", "Severe"], ["Mild", "None", "Severe"]),
         (["Aa", "AA", "None"], ["AA", "Aa", "None"]),
         (["e\u0301", "é", " é"], ["é"]),
     ],
@@ -104,6 +108,10 @@ def test_labels_merge_only_where_they_are_one(load_csv, cells, classes):
         (["true", "TRUE", "False"], ["False", "True"]),
         (["e\u0301", "é", "e"], ["e", "é"]),
         (["O\u2019Hara\xa0Bay", "O'Hara Bay"], ["O'Hara Bay"]),
+        (["Red", "red", "RED", "red", "blue"], ["blue", "red"]),
+        (["New  York", "new york", "New York", "New York\u200b"], ["New York"]),
+        (["AABB", "AaBb", "aabb"], ["AABB", "AaBb", "aabb"]),
+        (["1", "1.0", "few", "many", "most"], ["1", "few", "many", "most"]),
         (["36 months", "60 months"], ["36 months", "60 months"]),
         (["1.2.10", "1.10.2"], ["1.10.2", "1.2.10"]),
         (["2011-12", "2012-13", "2013-14"], ["2011-12", "2012-13", "2013-14"]),
@@ -122,6 +130,9 @@ def test_a_categorys_spellings_are_one(load_csv, cells, categories):
         (["1970-01-01T01:00:00+01:00", "1970-01-01T00:00:09Z"], [0, 9]),
         (["1970-01-01 00:00:01 UTC", "19700101T0001", "1970-01-01 01:00 +0100"], [1, 60, 0]),
         (["1970-02", "1970-01"], [31 * DAY, 0]),
+        (["1970-W02-1", "1970-W02"], [4 * DAY, 4 * DAY]),
+        (["Feb-1970", "Jan 1970"], [31 * DAY, 0]),
+        (["01.01.70", "02.02.70"], [0, 32 * DAY]),
         (["9:30", "10:00:01"], [34_200, 36_001]),
         (["1970/1/2"], [DAY]),
         (["02/01/1970", "13/01/1970 00:01"], [DAY, 12 * DAY + 60]),
@@ -139,13 +150,15 @@ def test_dates_and_times_are_seconds(load_csv, cells, seconds):
     ("cells", "message"),
     [
         (["01/01/2021", "01/02/2021"], "line 3: .* '01/02/2021' could be either way round"),
+        (["03-04-21"], "line 2: .* could be either way round"),
+        (["m", "M", "f"], "differ only in letter case, 'm' and 'M'"),
         (["3.4.2021"], "line 2: .* could be either way round"),
         (["13/01/2021", "01/13/2021"], "more than one layout"),
         (["2021-01-01", "2021-01-02", "soon"], "line 4: column 'x' has dates, but holds 'soon'"),
         (["2021-01-01", "2021-02-30", "2021-01-02"], "line 3: .* holds '2021-02-30'"),
     ],
 )
-def test_doubtful_dates_are_refused_until_an_option_settles_them(load_csv, cells, message):
+def test_doubtful_cells_are_refused_until_an_option_settles_them(load_csv, cells, message):
     with pytest.raises(InputError, match=f"{message}.*--categorical"):
         load_csv(column(*cells))
     assert load_csv(column(*cells), categorical=["x"]).categories == {"x": sorted(cells)}
@@ -173,11 +186,41 @@ def test_flawed_measurements_are_refused_and_not_taken_for_names(load_csv, cell,
         load_csv("x,z,y\n" + "".join(f"{cell(i)},1,{i % 2}\n" for i in range(40)))
 
 
+@pytest.mark.parametrize("mark", ["NA", "nan", "#N/A", "NULL"])
+def test_a_mark_among_word_labels_stops_until_an_option_settles_it(load_csv, mark):
+    content = f"x,class\n1,cat\n2,dog\n3,{mark}\n"
+    with pytest.raises(
+        InputError, match=r"line 4: .* missing label.*--categorical.*--drop-missing"
+    ):
+        load_csv(content)
+    assert load_csv(content, categorical=["class"]).labels == sorted(["cat", "dog", mark])
+    assert rows_of(load_csv(content, drop_missing=True)) == [[1, "cat"], [2, "dog"]]
+
+
+def test_labels_in_two_letter_cases_are_neither_merged_nor_split_unasked(load_csv):
+    content = "x,class\n1,cat\n2,dog\n3,Cat\n"
+    with pytest.raises(InputError, match=r"line 4: the labels 'cat' and 'Cat'.*--categorical"):
+        load_csv(content)
+    assert load_csv(content, categorical=["class"]).labels == ["Cat", "cat", "dog"]
+
+
+def test_a_model_knows_its_words_in_any_letter_case(write, predict):
+    training = write("t.csv", "c,y\n" + "red,a\nblue,b\ngreen,c\n" * 3)
+    rows = predict(training, write("new.csv", "c\nRed\nBLUE\nGreen\n"))
+    assert [row[0] for row in rows[1:]] == ["a", "b", "c"]
+
+
+def test_a_lone_column_gives_no_sign_of_a_decimal_comma(write, command):
+    command("train", write("t.csv", "c,y\n" + "10,a\n90,b\n" * 3), "-o", "m", "-m", "DecisionTree")
+    assert "'1,200'" in command("predict", "m", write("n.csv", "c\n1,200\n"), status=1).stderr
+
+
 def test_a_row_without_a_label_leaves_no_trace_in_the_kinds(load_csv):
     assert rows_of(load_csv("x,class\ncm,\n1,a\n2,b\nTotal,\n")) == [[1, "a"], [2, "b"]]
 
 
 def test_chosen_categories_keep_their_spelling_and_sort_as_numbers(load_csv):
+    assert load_csv(column("red", "Red"), categorical=["x"]).categories == {"x": ["Red", "red"]}
     assert load_csv(column(10, 9, "9.0", "NA"), categorical=["x"]).categories == {"x": ["9", "10"]}
     assert load_csv(column("01", 1), categorical=["x"]).categories == {"x": ["01", "1"]}
 
