@@ -95,6 +95,12 @@ static pp_status predict(const pp_forest *forest, const pp_matrix *X, const pp_c
         status = pp_find_leaves(voter, X, control, results);
     }
     if (status == PP_OK) {
+        double fit[2 + CLASSES] = {0};
+        status = pp_calibrate(votes, labels, weights, X->rows < 150 ? X->rows : 150, CLASSES,
+                              control, fit, fit + 2, fit + 1);
+        absorb(fit, 2 + CLASSES, sizeof *fit);
+    }
+    if (status == PP_OK) {
         pp_leaf_shares(forest, results, X->rows, CLASSES, 0.01, shares);
         absorb(shares, X->rows * CLASSES, sizeof *shares);
     }

@@ -60,8 +60,8 @@ def test_the_logistic_loss(seed):
             slopes = given[rows] @ (truth - p)[rows]
             steps = slopes / (1 + given[rows] @ (p * (1 - p))[rows])
             promise = np.where(truth[rows].any(axis=0), steps * abs(slopes), -np.inf)
-            assert promise[node["label"]] == pytest.approx(promise.max())
-            assert node["value"] == pytest.approx(steps[node["label"]].clip(0, 4))
+            assert promise[node["label"]] == pytest.approx(promise.max(), abs=1e-8)
+            assert node["value"] == pytest.approx(steps[node["label"]].clip(0, 4), abs=1e-9)
             p[rows, node["label"]] *= np.exp(0.5 * node["value"])
         p /= p.sum(axis=1, keepdims=True)
 

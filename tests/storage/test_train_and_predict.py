@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from platform_plugins import AdaBoost, load
-from platform_plugins.cli import main
+from platform_plugins.cli import main, train_command
 from platform_plugins.sklearn import AdaBoostAutoClassifier, AdaBoostClassifier
 from tests.storage.samples import FRAME, LABELS, PLATFORM_DATA, X
 
@@ -40,6 +40,15 @@ def test_training_tunes_by_default_and_gives_an_estimator():
     model, table = load("model"), FRAME.astype({"ripe": str})
     assert type(model) is AdaBoostAutoClassifier
     assert_predicts("fruit.csv", model.predict(table), model.predict_proba(table))
+
+
+@pytest.mark.parametrize(("patience", "stages_shown"), [(-1, True), (3600, False)])
+def test_training_gives_its_scores_and_shows_progress_if_long(patience, stages_shown, monkeypatch):
+    monkeypatch.setattr(train_command, "_PATIENCE", patience)
+    told = run("train", "iris", "-o", "model").stderr
+    assert f"log loss {load('model').best_score_:.4f}" in told
+    assert "Guessing the commonest class: 0.3333 and 1.0986" in told
+    assert ("Round 16; the least log loss" in told) == stages_shown
 
 
 def test_the_command_trains_what_python_does_and_matches_columns_by_name():

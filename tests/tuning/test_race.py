@@ -1,10 +1,15 @@
 """Each candidate wins somewhere, and the race that picks them is sound."""
 
+import threading
+
 import numpy as np
 import pytest
 
+from platform_plugins.core.settings import Settings
+from platform_plugins.core.training import Booster, Encoded, Problem
 from platform_plugins.core.tuning import blending, race
 from platform_plugins.core.tuning.candidates import CANDIDATES
+from platform_plugins.core.tuning.crew import Crew
 from tests.tuning.samples import blobs, fit, log_loss, noisy_threshold
 
 
@@ -112,6 +117,27 @@ def test_the_model_is_the_runs_that_were_validated(rows, standings):
 def test_no_run_passes_max_estimators(standings):
     fit(*narrow_band(np.random.default_rng(0), 300), max_estimators=20)
     assert max(entrant.best.rounds for entrant in standings) == 20
+
+
+def test_an_error_in_one_thread_stops_the_others_inside_the_core():
+    X, y = noisy_threshold(0, 2000)
+    settings = Settings(max_depth=3, max_bins=255, splitter="random")
+    data = Encoded(Problem(X, [False] * 6, y.astype(np.int32), 2), settings)
+    started, endings = threading.Event(), []
+
+    def work(fails):
+        if fails:
+            started.wait()
+            raise MemoryError
+        started.set()
+        try:
+            Booster(data, settings, control=crew.control).boost(1_000_000)
+        except KeyboardInterrupt:
+            endings.append("stopped")
+
+    with pytest.raises(MemoryError), Crew(2) as crew:
+        crew.map(work, [True, False])
+    assert endings == ["stopped"]
 
 
 def test_threads_change_nothing_and_the_seed_does():
