@@ -139,8 +139,11 @@ static int next_among(pp_brackets *self, int64_t cell, int64_t end, int code, do
 
 bool pp_next_listed(pp_brackets *self, int32_t feature, int code, double cutoff, pp_split *split) {
     int64_t first = self->list->first_cells[feature], end = self->list->first_cells[feature + 1];
-    bool has_missing = self->list->data->features[feature].kind == PP_NUMBER_OR_MISSING;
-    int64_t middle = has_missing ? (first + end) / 2 : end;
+    if (self->list->data->features[feature].kind != PP_NUMBER_OR_MISSING) {
+        split->code = next_among(self, PP_MAX(first, self->reaching[0]), end, code, cutoff, split);
+        return split->code < PP_CODES;
+    }
+    int64_t middle = (first + end) / 2;
     int left = next_among(self, middle, end, code, cutoff, split);
     int right = next_among(self, first, middle, code, cutoff, split);
     split->missing_left = left < right;

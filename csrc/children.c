@@ -118,14 +118,14 @@ static void divide_rows(pp_divider *self, const pp_group *parent, const pp_split
     self->tally->kernels->partition(&parent->rows, &split->range, shared ? self->matches : NULL,
                                     left->rows.words, right->rows.words, self->marks);
     pp_class_part *next_left = left->parts, *next_right = right->parts;
-    pp_mark start = {0};
+    pp_mark start = {left->rows.words, right->rows.words, 0};
     for (int32_t i = 0; i < parent->class_count; i++) {
         const pp_class_part *part = &parent->parts[i];
         pp_mark end = self->marks[part->label];
-        pp_rows passing = {left->rows.words + start.left_words, end.left_words - start.left_words,
+        pp_rows passing = {start.left_end, end.left_end - start.left_end,
                            end.left_rows - start.left_rows};
-        pp_rows failing = {right->rows.words + start.right_words,
-                           end.right_words - start.right_words, part->rows.rows - passing.rows};
+        pp_rows failing = {start.right_end, end.right_end - start.right_end,
+                           part->rows.rows - passing.rows};
         double weight = split->sums                    ? split->sums[i][split->cell]
                         : passing.rows <= failing.rows ? pp_weigh(&passing, weights)
                                                        : part->weight - pp_weigh(&failing, weights);
@@ -138,8 +138,8 @@ static void divide_rows(pp_divider *self, const pp_group *parent, const pp_split
     }
     left->class_count = (int32_t)(next_left - left->parts);
     right->class_count = (int32_t)(next_right - right->parts);
-    left->rows.word_count = start.left_words;
-    right->rows.word_count = start.right_words;
+    left->rows.word_count = start.left_end - left->rows.words;
+    right->rows.word_count = start.right_end - right->rows.words;
     left->rows.rows = start.left_rows;
     right->rows.rows = parent->rows.rows - start.left_rows;
     assert(left->rows.rows > 0 && right->rows.rows > 0);

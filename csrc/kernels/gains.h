@@ -112,13 +112,16 @@ KERNEL double first_reaching(const double *gains, const double *ranks, int64_t s
 
 KERNEL int64_t list_reaching(const double *gains, int64_t slots, double cutoff, int32_t *cells) {
     int64_t count = 0;
-    for (int64_t cell = 0; cell < slots * PP_LANES; cell += PP_LANES) {
-        unsigned reaching = 0;
-        UNROLLED
-        for (int i = 0; i < PP_LANES; i += WIDTH)
-            reaching |= lanes_of(*(const vector *)(gains + cell + i) >= cutoff) << i;
-        for (; __builtin_expect(reaching, 0); reaching &= reaching - 1)
-            cells[count++] = (int32_t)cell + __builtin_ctz(reaching);
+    for (int64_t first = 0, end = slots * PP_LANES; first < end; first += 64) {
+        uint64_t reaching = 0;
+        for (int64_t cell = PP_MIN(first + 64, end); cell > first; cell -= PP_LANES) {
+            UNROLLED
+            for (int i = WIDTH; i <= PP_LANES; i += WIDTH)
+                reaching =
+                    reaching << WIDTH | lanes_of(*(const vector *)(gains + cell - i) >= cutoff);
+        }
+        for (; reaching; reaching &= reaching - 1)
+            cells[count++] = (int32_t)(first + __builtin_ctzll(reaching));
     }
     return count;
 }

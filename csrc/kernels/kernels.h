@@ -42,7 +42,7 @@ typedef struct {
 
 /* How far a partition had come at the end of one class. */
 typedef struct {
-    uint32_t left_words, right_words;
+    pp_word *left_end, *right_end;
     int64_t left_rows;
 } pp_mark;
 

@@ -34,28 +34,30 @@ KERNEL void match(pp_code_range test, const pp_word *words, int64_t count, uint6
     }
 }
 
-INLINE void write_word(pp_word *restrict to, const pp_word *like, uint64_t bits) {
-    to->bits = bits;
-    to->index = like->index;
-    to->label = like->label;
+/* Writes the word with other bits, and keeps it if any is set. */
+INLINE pp_word *append_word(pp_word *end, const pp_word *like, uint64_t bits) {
+    memcpy((char *)end + sizeof bits, (const char *)like + sizeof bits, sizeof *like - sizeof bits);
+    end->bits = bits;
+    return end + (bits != 0);
 }
 
-KERNEL void partition(const pp_rows *rows, const pp_code_range *shared_test,
-                      const uint64_t *matches, pp_word *left, pp_word *right, pp_mark *marks) {
-    const pp_code_range test = *shared_test;
-    size_t left_words = 0, right_words = 0;
+INLINE void partition_words(const pp_rows *rows, pp_code_range test, const uint64_t *matches,
+                            pp_word *left, pp_word *right, pp_mark *marks) {
     int64_t left_rows = 0;
     for (const pp_word *word = rows->words, *end = word + rows->word_count; word < end; word++) {
         uint64_t passing = matches ? *matches++ : passing_rows(test, word),
                  failing = word->bits ^ passing;
-        int32_t label = word->label;
-        write_word(&left[left_words], word, passing);
-        write_word(&right[right_words], word, failing);
-        left_words += passing != 0;
-        right_words += failing != 0;
-        left_rows += __builtin_popcountll(passing);
-        marks[label] = (pp_mark){(uint32_t)left_words, (uint32_t)right_words, left_rows};
+        pp_mark *mark = &marks[word->label];
+        mark->left_end = left = append_word(left, word, passing);
+        mark->right_end = right = append_word(right, word, failing);
+        mark->left_rows = left_rows += __builtin_popcountll(passing);
     }
+}
+
+KERNEL void partition(const pp_rows *rows, const pp_code_range *test, const uint64_t *matches,
+                      pp_word *left, pp_word *right, pp_mark *marks) {
+    if (matches) partition_words(rows, *test, matches, left, right, marks);
+    else partition_words(rows, *test, NULL, left, right, marks);
 }
 
 KERNEL int lowest_code(const uint8_t *column, const pp_rows *rows, int low) {
