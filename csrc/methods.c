@@ -60,12 +60,12 @@ static int64_t shortlist_work(const pp_planner *planner, const pp_group *group, 
         work += slots * (2 * classes + 12) + planner->opening_work[size_class(group)];
     /* The nodes below share the cost of taking the sums from the histograms. */
     int64_t levels_below = PP_MIN(planner->max_depth - group->depth - 1, 3);
-    return work + (parents == PP_BY_HISTOGRAMS ? 12 * slots * classes >> levels_below : 0);
+    return work + (parents == PP_BY_HISTOGRAMS ? 16 * slots * classes >> levels_below : 0);
 }
 
 void pp_note_opened(pp_planner *planner, const pp_group *group, int64_t brackets, int64_t rows) {
     int64_t work =
-        brackets * (4 * group->rows.word_count + 16 * group->class_count + 50) + 10 * rows;
+        brackets * (6 * group->rows.word_count + 16 * group->class_count + 60) + 12 * rows;
     int64_t *mean = &planner->opening_work[size_class(group)];
     *mean += (work - *mean) / 4;
 }

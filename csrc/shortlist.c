@@ -2,7 +2,7 @@
 
 enum { SAMPLED_ROWS = 4096, TASK_WORDS = 16, TASK_SLOTS = 48 };
 /* Fewer brackets are quicker to count and scan, but more of them must be opened. */
-enum { BRACKETS = 20, MOST_UNBRACKETED_CODES = 26 };
+enum { BRACKETS = 22, MOST_UNBRACKETED_CODES = 28 };
 
 bool pp_has_brackets(const pp_feature *feature) {
     return feature->kind != PP_CATEGORY && feature->codes > MOST_UNBRACKETED_CODES;
