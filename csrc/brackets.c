@@ -13,7 +13,7 @@ static void scan_cells(void *job, int64_t task, int worker) {
     (void)worker;
     const pp_brackets *self = job;
     int64_t first = task * TASK_CELLS, end = end_of(self, task);
-    self->stretches[task].best =
+    self->findings[task].best =
         self->list->has_brackets
             ? self->kernels->scan_ends(self->node, first, end, self->gains, &self->ends)
             : self->kernels->scan_cells(self->node, first, end, self->gains);
@@ -23,9 +23,9 @@ static void bound_cells(void *job, int64_t task, int worker) {
     (void)worker;
     const pp_brackets *self = job;
     int64_t first = task * TASK_CELLS;
-    self->stretches[task].contenders =
+    self->findings[task].contenders =
         self->kernels->bound_brackets(self->node, first, end_of(self, task), &self->ends,
-                                      self->list->gaps, bar_of(self), self->contenders + first);
+                                      self->list->unlisted, bar_of(self), self->contenders + first);
 }
 
 static int64_t task_count(const pp_shortlist *list) {
@@ -69,8 +69,9 @@ static void open_contenders(pp_brackets *self) {
         opened->table_of[self->group->parts[i].label] = opened->tables[i];
     int64_t brackets = self->opened_rows = opened->count = 0;
     for (int64_t task = 0; task < task_count(self->list); task++) {
+        if (task > 0 && pp_team_interrupted(self->team)) return;
         const pp_bounded *next = self->contenders + task * TASK_CELLS;
-        for (const pp_bounded *end = next + self->stretches[task].contenders; next < end; next++) {
+        for (const pp_bounded *end = next + self->findings[task].contenders; next < end; next++) {
             if (next->bound < bar_of(self) || !is_tried(self, next->cell)) continue;
             if (opened->count == PP_LANES) open_lanes(self), opened->count = 0;
             add_lane(self, next->cell, next->bound);
@@ -92,7 +93,7 @@ double pp_search_brackets(pp_brackets *self, const pp_group *group) {
         self->best = self->kernels->highest(self->gains, list->slots);
     } else {
         for (int64_t task = 0; task < task_count(list); task++)
-            self->best = PP_MAX(self->best, self->stretches[task].best);
+            self->best = PP_MAX(self->best, self->findings[task].best);
     }
     if (list->has_brackets && for_all_cells(self, bound_cells)) open_contenders(self);
     return self->best;
@@ -161,7 +162,7 @@ void pp_brackets_init(pp_brackets *self, const pp_shortlist *list, const pp_tall
         .team = tally->team,
         .node = node,
         .gains = PP_NEW(arena, cells, double),
-        .stretches = PP_NEW(arena, task_count(list), pp_stretch),
+        .findings = PP_NEW(arena, task_count(list), pp_findings),
         .reaching = PP_NEW(arena, cells, int32_t),
     };
     if (!list->has_brackets) return;

@@ -13,7 +13,7 @@
 typedef struct {
     double best;
     int64_t contenders;
-} pp_stretch;
+} pp_findings;
 
 typedef struct {
     const pp_shortlist *list;
@@ -27,7 +27,7 @@ typedef struct {
     double *gains; /* of each cell; once its bracket is opened, the best in that */
     pp_ends ends;
     pp_bounded *contenders;
-    pp_stretch *stretches;
+    pp_findings *findings;
     double best; /* gain so far */
     int64_t opened_rows;
     int32_t *reaching;

@@ -165,10 +165,12 @@ static double *shorten(pp_divider *self, const double *histogram) {
     return sums;
 }
 
-/* Of each class, only the side with fewer rows is counted; the other is what remains. */
-static void inherit(pp_divider *self, pp_class_part *whole, bool shortens, pp_class_part *fewer,
+/* Of each class, only the side with fewer rows is counted; the other is what remains.
+ * `change` is 1 from histograms to the shortlist, and -1 on the way back, when all is counted. */
+static void inherit(pp_divider *self, pp_class_part *whole, int change, pp_class_part *fewer,
                     bool fewer_wanted, pp_class_part *more, bool more_wanted) {
-    if (!more_wanted || more->stale) {
+    bool shortens = change > 0;
+    if (!more_wanted || more->stale || change < 0) {
         if (more_wanted) request_count(self, more, true);
         if (fewer_wanted) request_count(self, fewer, true);
         return;
@@ -206,7 +208,7 @@ static void pass_histograms(pp_divider *self, pp_group *parent, pp_group *childr
         const pp_mark *end = &self->marks[whole->label];
         int64_t left_rows = end->left_rows - start->left_rows, rows = whole->rows.rows;
         bool more = 2 * left_rows < rows, parted = (left_rows > 0) & (left_rows < rows);
-        inherit(self, whole, method != parent->method, parted ? next[!more] : NULL,
+        inherit(self, whole, (int)method - (int)parent->method, parted ? next[!more] : NULL,
                 parted & wanted[!more], next[more], wanted[more]);
         next[0] += left_rows > 0;
         next[1] += left_rows < rows;
@@ -243,10 +245,11 @@ void pp_divide(pp_divider *self, pp_group *parent, const pp_split *split, pp_gro
         pp_divide_orders(&self->search->wide.orderer, parent, split->range, left, right);
 }
 
-void pp_settle_root(const pp_divider *self, pp_group *root) {
+void pp_settle_root(pp_divider *self, pp_group *root) {
     for (int32_t i = 0; i < root->class_count; i++)
         assert(root->parts[i].borrowed && !root->parts[i].stale);
     pp_weigh_classes(root, self->weighting);
+    self->search->planner.trees++;
     root->open = may_split(self, root);
     root->method = self->settings->random_tests ? PP_BY_DRAWS : PP_BY_HISTOGRAMS;
 }

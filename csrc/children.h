@@ -20,7 +20,7 @@ typedef struct {
 
 void pp_divider_init(pp_divider *self, pp_search *search, pp_arena *arena);
 /* The root's parts must have current weights and borrowed histograms, which are left unchanged. */
-void pp_settle_root(const pp_divider *self, pp_group *root);
+void pp_settle_root(pp_divider *self, pp_group *root);
 /* The parent must be the node searched last. Failures show in the arena and in the team. */
 void pp_divide(pp_divider *self, pp_group *parent, const pp_split *split,
                pp_group *children_out[2]);

@@ -26,7 +26,7 @@ void pp_planner_init(pp_planner *planner, const pp_dataset *data, int64_t max_de
     int64_t bytes = slots * pp_row_capacity(data);
     bool fits = (bytes <= FEW_BYTES || slots <= MOST_BYTES_PER_VALUE * narrow) &&
                 pp_histogram_cells(data) <= INT32_MAX;
-    planner->shortlist_debt = fits && narrow ? 3 * bytes + 20 * cells + 5000 : NEVER;
+    planner->shortlist_debt = fits && narrow ? 24 * bytes + 600 * cells + 5000 : NEVER;
 }
 
 int64_t pp_pairing_work(const pp_dataset *data, const pp_group *group) {
@@ -38,14 +38,26 @@ int64_t pp_scanning_work(int64_t slots, const pp_group *group) {
     return slots * (4 * group->class_count + 12);
 }
 
-static int64_t histogram_work(const pp_planner *planner, const pp_group *group, int64_t rows) {
+static int64_t counting_work(const pp_planner *planner, const pp_group *group, int64_t rows) {
     const pp_dataset *data = planner->data;
     int64_t classes = group->class_count;
     int64_t folded = rows * 9 * data->panel_count + 2 * classes * planner->table_slots;
-    int64_t counting = 4 * rows + PP_MIN(folded, rows * 12 * data->layer_count);
     int64_t per_slot = classes * data->slots > CACHED_SLOTS ? 10 : 4;
-    return pp_scanning_work(data->slots, group) + counting +
+    return 4 * rows + PP_MIN(folded, rows * 12 * data->layer_count) +
            classes * (per_slot * data->slots + 25 * data->panel_count + 30);
+}
+
+/* The nodes below share the cost of changing from one kind of sums to the other. */
+static int64_t shared_below(const pp_planner *planner, const pp_group *group, int64_t work) {
+    return work >> PP_MIN(planner->max_depth - group->depth - 1, 3);
+}
+
+static int64_t histogram_work(const pp_planner *planner, const pp_group *group, int64_t rows,
+                              pp_method parents) {
+    int64_t work =
+        pp_scanning_work(planner->data->slots, group) + counting_work(planner, group, rows);
+    if (parents == PP_BY_HISTOGRAMS) return work;
+    return work + shared_below(planner, group, 2 * counting_work(planner, group, group->rows.rows));
 }
 
 static int size_class(const pp_group *group) {
@@ -58,14 +70,13 @@ static int64_t shortlist_work(const pp_planner *planner, const pp_group *group, 
     int64_t work = pp_scanning_work(slots, group) + slots * (2 * rows + 3 * classes);
     if (planner->has_brackets)
         work += slots * (2 * classes + 12) + planner->opening_work[size_class(group)];
-    /* The nodes below share the cost of taking the sums from the histograms. */
-    int64_t levels_below = PP_MIN(planner->max_depth - group->depth - 1, 3);
-    return work + (parents == PP_BY_HISTOGRAMS ? 16 * slots * classes >> levels_below : 0);
+    return parents == PP_BY_SHORTLIST ? work
+                                      : work + shared_below(planner, group, 12 * slots * classes);
 }
 
 void pp_note_opened(pp_planner *planner, const pp_group *group, int64_t brackets, int64_t rows) {
     int64_t work =
-        brackets * (6 * group->rows.word_count + 16 * group->class_count + 60) + 12 * rows;
+        brackets * (5 * group->rows.word_count + 16 * group->class_count + 50) + 10 * rows;
     int64_t *mean = &planner->opening_work[size_class(group)];
     *mean += (work - *mean) / 4;
 }
@@ -78,11 +89,13 @@ pp_method pp_plan(pp_planner *planner, const pp_group *group, const pp_group *pa
      * few rows tends to do so again. */
     int64_t counted = PP_MIN(rows / 4, rows / 8 + (parent->rows.rows - rows) / 4);
     int64_t pairs = rows <= PP_MOST_PAIRED ? pp_pairing_work(planner->data, group) : NEVER;
-    int64_t whole = parents == PP_BY_HISTOGRAMS ? histogram_work(planner, group, counted) : NEVER;
+    int64_t whole = histogram_work(planner, group, counted, parents);
     int64_t listed = rows <= PP_STRETCH ? shortlist_work(planner, group, counted, parents) : NEVER;
     int64_t saving = PP_MIN(pairs, whole) - listed;
     if (saving > 0) {
-        if (planner->shortlist_debt > 0) planner->shortlist_debt -= saving;
+        /* A first tree may be the only one, but a second is seldom the last. */
+        if (planner->shortlist_debt > 0)
+            planner->shortlist_debt -= saving * (planner->trees > 1 ? 8 : 1);
         if (planner->shortlist_debt <= 0) return PP_BY_SHORTLIST;
     }
     /* A bad memory fades, or one node could bar all others of its size for good. */

@@ -9,10 +9,11 @@
 typedef struct {
     const pp_dataset *data;
     int64_t max_depth;
+    int64_t trees;       /* begun so far */
     int64_t table_slots; /* of all panels */
     int64_t listed_slots;
     bool has_brackets;
-    /* The shortlist is made once it would have saved what it costs to make. */
+    /* The shortlist is made once it promises to save more than it costs to make. */
     int64_t shortlist_debt;
     /* How much the bounds prune depends on the noise, so it is learnt: this is what opening
      * brackets has lately cost in nodes whose number of rows has so many bits. */
@@ -22,7 +23,7 @@ typedef struct {
 void pp_planner_init(pp_planner *planner, const pp_dataset *data, int64_t max_depth);
 int64_t pp_pairing_work(const pp_dataset *data, const pp_group *group);
 int64_t pp_scanning_work(int64_t slots, const pp_group *group);
-/* Never a method before its parent's, whose sums could not be handed down. */
+/* A parent that keeps no sums passes its method on. */
 pp_method pp_plan(pp_planner *planner, const pp_group *group, const pp_group *parent);
 /* Tells the planner how many brackets a node opened, and how many rows they held. */
 void pp_note_opened(pp_planner *planner, const pp_group *group, int64_t brackets, int64_t rows);

@@ -2,7 +2,7 @@
 
 enum { SAMPLED_ROWS = 4096, TASK_WORDS = 16, TASK_SLOTS = 48 };
 /* Fewer brackets are quicker to count and scan, but more of them must be opened. */
-enum { BRACKETS = 22, MOST_UNBRACKETED_CODES = 28 };
+enum { BRACKETS = 20, MOST_UNBRACKETED_CODES = 26 };
 
 bool pp_has_brackets(const pp_feature *feature) {
     return feature->kind != PP_CATEGORY && feature->codes > MOST_UNBRACKETED_CODES;
@@ -55,7 +55,8 @@ static void list_feature(pp_shortlist *list, int32_t index) {
             int high = ends[i], low = i > 0 ? ends[i - 1] + 1 : high;
             int64_t slot = layer->first_slot + route * layer->height + high;
             int from = feature->kind == PP_CATEGORY ? high : routes - 1 - route;
-            if (high > low) list->gaps[list->cells - 1] = high - low, list->has_brackets = true;
+            if (high > low) list->unlisted[list->cells - 1] = high - low, list->has_brackets = true;
+            list->unlisted[list->cells] = 0;
             list->tests[list->cells++] =
                 high < from
                     ? (pp_listed){index, -1, 1, 0, 0}
@@ -89,10 +90,9 @@ void pp_shortlist_make(pp_shortlist *list, const pp_dataset *data, pp_team *team
         .data = data,
         .tests = PP_NEW(arena, most_cells, pp_listed),
         .first_cells = PP_NEW(arena, features + 1, int64_t),
-        .gaps = PP_NEW(arena, most_cells, double),
+        .unlisted = PP_NEW(arena, most_cells, double),
     };
     if (arena->failed) return;
-    memset(list->gaps, 0, (size_t)most_cells * sizeof *list->gaps);
     for (int32_t index = 0; index < features; index++) {
         list->first_cells[index] = list->cells;
         if (pp_is_narrow(&data->features[index])) list_feature(list, index);
@@ -101,7 +101,7 @@ void pp_shortlist_make(pp_shortlist *list, const pp_dataset *data, pp_team *team
     list->slots = pp_pieces(list->cells, PP_LANES);
     assert(list->slots * PP_LANES <= most_cells);
     for (int64_t cell = list->cells; cell < list->slots * PP_LANES; cell++)
-        list->tests[cell] = (pp_listed){.source = -1, .from = 1};
+        list->tests[cell] = (pp_listed){.source = -1, .from = 1}, list->unlisted[cell] = 0;
     int64_t bytes = pp_row_capacity(data) * list->slots;
     list->passes = PP_NEW(arena, bytes, uint8_t);
     if (list->passes)

@@ -23,7 +23,7 @@ typedef struct {
     int64_t cells, slots;
     pp_listed *tests;     /* by feature; then those that send NaN right; then by code */
     int64_t *first_cells; /* of each feature, and of one after the last */
-    double *gaps;         /* for each cell, how many thresholds before the next are unlisted */
+    double *unlisted;     /* for each cell, how many thresholds lie between it and the next */
     bool has_brackets;
     uint8_t *passes; /* rows x slots; NULL until the list is made */
 } pp_shortlist;

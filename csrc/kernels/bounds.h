@@ -35,7 +35,7 @@ INLINE vector rough_bound(const pp_mixture *node, const pp_ends *ends, int64_t c
 }
 
 KERNEL int64_t bound_brackets(const pp_mixture *shared_node, int64_t first, int64_t end,
-                              const pp_ends *shared_ends, const double *gaps, double bar,
+                              const pp_ends *shared_ends, const double *unlisted, double bar,
                               pp_bounded *brackets) {
     assert(end - first <= PP_MOST_BOUNDED);
     const pp_mixture node = *shared_node;
@@ -48,7 +48,7 @@ KERNEL int64_t bound_brackets(const pp_mixture *shared_node, int64_t first, int6
     int64_t rough = 0, close = 0, count = 0;
     for (int64_t cell = first; cell < end; cell += WIDTH) {
         unsigned lanes =
-            lanes_of((cells_at(gaps, cell) > 0) & (rough_bound(&node, &ends, cell) >= bar));
+            lanes_of((cells_at(unlisted, cell) > 0) & (rough_bound(&node, &ends, cell) >= bar));
         doubtful[rough].cell = (int32_t)cell;
         doubtful[rough].lanes = lanes;
         rough += lanes != 0;

@@ -282,7 +282,7 @@ typedef struct {
     /* Lists the brackets that follow these cells and could reach the bar, and returns how many. It
      * reads one cell past the end of the sums. */
     int64_t (*bound_brackets)(const pp_mixture *node, int64_t first, int64_t end,
-                              const pp_ends *ends, const double *gaps, double bar,
+                              const pp_ends *ends, const double *unlisted, double bar,
                               pp_bounded *brackets_out);
     /* Returns how many rows they hold. */
     int64_t (*open_brackets)(const pp_mixture *node, const pp_rows *rows,

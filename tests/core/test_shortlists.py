@@ -79,3 +79,9 @@ def test_every_number_of_sums_held_in_registers(features, categorical, check):
 def test_threads_change_no_bit():
     problem = many_codes(6, rows=500, features=900, classes=6)
     assert same_bits(*(boosted(problem, 255, 3, 5, n_jobs=n_jobs) for n_jobs in (1, 3)))
+
+
+def test_back_to_histograms_where_few_brackets_can_be_skipped(check):
+    problem = many_codes(7, rows=1500, features=3, classes=2)
+    noise = np.random.default_rng(7).integers(2, size=1500, dtype=np.int32)
+    check(replace(problem, y=noise), 4, 8)
