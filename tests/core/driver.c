@@ -242,6 +242,7 @@ int main(int argument_count, char **arguments) {
     static const scenario plans[] = {
         {"stumps", 900, 8, 16, 1, 1, 0},
         {"deep trees", 1500, 3, 0, 12, 2, WEIGHTED},
+        {"brackets", 900, 6, 255, 7, 2, WEIGHTED},
         {"a perfect tree", 900, 8, 255, 4, 1, WEIGHTED | PERFECT},
         {"some features", 900, 4, 0, 5, 2, WEIGHTED | SOME_FEATURES},
         {"random tests", 900, 4, 0, 9, 2, WEIGHTED | SOME_FEATURES | RANDOM},

@@ -53,7 +53,7 @@ def test_no_test_gains_anything(check):
     # Each row with a high first number has a twin of the other class.
     twinned = problem.X[0] > -15
     X, y = np.hstack([problem.X, problem.X[:, twinned]]), np.r_[problem.y, 1 - problem.y[twinned]]
-    check(replace(problem, X=X, y=y), 3, 9)
+    check(replace(problem, X=X, y=y), 6, 9)
 
 
 @pytest.mark.parametrize(("rows", "share"), [(3, 0), (20, 0), (1, 0.04), (5, 0.01)])
@@ -67,13 +67,13 @@ def test_some_features_tried(check):
 
 
 def test_more_cells_than_one_task_takes(check):
-    check(many_codes(5, rows=200, features=130), 3, 4)
+    check(many_codes(5, rows=200, features=130), 7, 4)
 
 
 @pytest.mark.parametrize("categorical", [True, False])
 @pytest.mark.parametrize("features", [1, 3, 5, 8, 10, 12, 14, 19, 25, 31])
 def test_every_number_of_sums_held_in_registers(features, categorical, check):
-    check(small_codes(features, 300, np.resize([5, 2, 4, 3], features), 5, categorical), 4, 4)
+    check(small_codes(features, 150, np.resize([5, 2, 4, 3], features), 5, categorical), 15, 5)
 
 
 def test_threads_change_no_bit():
