@@ -1,7 +1,6 @@
 /* The tests that a small node weighs in place of whole histograms, and a bit for each row and test
  * that says whether it passes. Summing under those bits needs no table to clear or fold, and the
- * sums hold no empty lanes. They are linear in the weights, so they are subtracted as histograms
- * are.
+ * sums hold no empty lanes. They are subtracted from each other as histograms are.
  *
  * Of a number with many codes, only every few thresholds are listed. Each then stands for its
  * bracket: itself and the unlisted ones below it, which brackets.h searches. */

@@ -8,7 +8,7 @@ static pp_node *node_of(const pp_grower *grower, const pp_group *group) {
 
 static void *extend(pp_grower *grower, pp_list *list, int64_t count, size_t size) {
     void *items = pp_list_extend(list, count, size);
-    if (!items) grower->arena->failed = true;
+    if (!items) grower->divider.arena->failed = true;
     return items;
 }
 
@@ -27,12 +27,13 @@ static void write_leaf(pp_grower *grower, pp_group *group) {
     int64_t first = grower->shares.count - grower->first_share;
     pp_share *shares = extend(grower, &grower->shares, group->class_count, sizeof *shares);
     if (!shares) return;
-    if (group->open) pp_weigh_classes(group, grower->weighting); /* some were counted since */
+    if (group->open)
+        pp_weigh_classes(group, grower->search.weighting); /* some were counted since */
     double weight = group->weight, largest = group->heaviest / weight;
     int32_t winner = 0, tied = 0;
     for (int32_t i = 0; i < group->class_count; i++) {
         const pp_class_part *part = &group->parts[i];
-        double share = pp_scaled_weight(part, grower->weighting) / weight;
+        double share = pp_scaled_weight(part, grower->search.weighting) / weight;
         shares[i] = (pp_share){share, part->label};
         int32_t leads = share >= largest - PP_TIE;
         winner += i * leads, tied += leads;
@@ -62,9 +63,9 @@ static double midpoint(double low, double high) {
 
 static void write_test(pp_grower *grower, const pp_group *group, const pp_split *split,
                        const pp_group *left, const pp_group *right) {
-    const pp_feature *feature = &grower->data->features[split->feature];
+    const pp_feature *feature = &grower->search.data->features[split->feature];
     pp_node node = {
-        .value = pp_value_in(grower->data, split->feature, split->code, true),
+        .value = pp_value_in(grower->search.data, split->feature, split->code, true),
         .weight = group->weight / grower->root_weight,
         .rows = (double)group->rows.rows / grower->root_rows,
         .gain = split->gain > PP_TIE ? split->gain : 0,
@@ -80,14 +81,14 @@ static void write_test(pp_grower *grower, const pp_group *group, const pp_split 
         node.test = missing_left ? PP_AT_MOST_OR_MISSING : PP_AT_MOST;
         node.value = split->next_code < 0
                          ? (double)INFINITY
-                         : midpoint(node.value, pp_value_in(grower->data, split->feature,
+                         : midpoint(node.value, pp_value_in(grower->search.data, split->feature,
                                                             split->next_code, false));
     }
     *node_of(grower, group) = node;
 }
 
 static bool failed(const pp_grower *grower) {
-    return pp_status_of(grower->tally->team, grower->arena) != PP_OK;
+    return pp_status_of(grower->search.tally->team, grower->divider.arena) != PP_OK;
 }
 
 /* Only the smaller child is a recursive call, so the stack, and the number of groups and
@@ -98,7 +99,7 @@ static void grow(pp_grower *grower, pp_group *group) {
         pp_group *children[2];
         pp_divide(&grower->divider, group, &split, children);
         extend(grower, &grower->nodes, 2, sizeof(pp_node));
-        if (grower->nodes.count % 64 < 2) pp_team_interrupted(grower->tally->team);
+        if (grower->nodes.count % 64 < 2) pp_team_interrupted(grower->search.tally->team);
         if (failed(grower)) return;
         pp_group *left = children[0], *right = children[1];
         left->node = grower->nodes.count - 2;
@@ -123,18 +124,13 @@ void pp_grow_tree(pp_grower *grower, pp_group *root, pp_leaf_visitor visitor) {
     grower->first_share = grower->shares.count;
     grower->root_weight = root->weight;
     grower->root_rows = (double)root->rows.rows;
-    grower->search.least_leaf_weight = grower->settings->min_weight_fraction_leaf * root->weight;
+    grower->search.least_leaf_weight =
+        grower->search.settings->min_weight_fraction_leaf * root->weight;
     if (extend(grower, &grower->nodes, 1, sizeof(pp_node))) grow(grower, root);
 }
 
 void pp_grower_init(pp_grower *grower, pp_tally *tally, const pp_group *root,
                     const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena) {
-    const pp_dataset *data = tally->data;
-    grower->data = data;
-    grower->weighting = weighting;
-    grower->settings = settings;
-    grower->arena = arena;
-    grower->tally = tally;
     pp_search_init(&grower->search, tally, root, weighting, settings, arena);
     pp_divider_init(&grower->divider, &grower->search, arena);
 }

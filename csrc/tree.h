@@ -12,11 +12,6 @@ typedef struct {
 } pp_leaf_visitor;
 
 typedef struct {
-    const pp_dataset *data;
-    const pp_weighting *weighting;
-    const pp_settings *settings;
-    pp_arena *arena;
-    pp_tally *tally;
     pp_search search;
     pp_divider divider;
 

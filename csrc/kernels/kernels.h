@@ -85,9 +85,8 @@ typedef struct {
 #define PP_TILE 4
 #define PP_MOST_PAIRED 96
 
-/* A node so small that comparing its rows pair by pair beats any histogram. Its candidate tests
- * are its rows' own codes: a layer has `slots` slots a route, and slot i tests the code of row i.
- */
+/* A node so small that comparing its rows pair by pair beats any histogram. Its tests are its rows'
+ * own codes: a layer has `slots` slots a route, and slot i tests the code of row i. */
 typedef struct {
     int32_t count, slots;
     int32_t class_ends[PP_MOST_PAIRED];
