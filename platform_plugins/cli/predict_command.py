@@ -10,6 +10,7 @@ import numpy as np
 from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import show, tell
 from platform_plugins.core.fitted import FittedModel
+from platform_plugins.datasets.formats import opened
 from platform_plugins.datasets.samples import Samples, read_samples
 from platform_plugins.explain.reasons import reason_headings, strongest_reasons
 from platform_plugins.files import write_atomically
@@ -47,7 +48,8 @@ def command(
     if output:
         refuse_overwriting(output, model, data)
     saved = read(model).fitted
-    samples = read_samples(data, saved.schema, keep, _large_features(saved))
+    with opened(data, saved.schema.features) as sheet:
+        samples = read_samples(sheet, saved.schema, keep, _large_features(saved))
     for note in samples.notes:
         tell(f"Note: {note}")
     content = _as_csv(saved, samples, reasons)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from platform_plugins import limits
 from platform_plugins.datasets.arff_rows import (
@@ -14,7 +13,8 @@ from platform_plugins.datasets.arff_rows import (
 )
 from platform_plugins.datasets.cells import Cells
 from platform_plugins.datasets.sheet import Kind, Sheet
-from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.datasets.text import LineError
+from platform_plugins.errors import InputError
 from platform_plugins.wording import shown
 
 _LONGEST_PREAMBLE = 2_000
@@ -61,21 +61,19 @@ def is_arff(text: str) -> bool:
     return bool(_OPENING.match(text) or re.search(r"(?i)\n@(?:attribute|data)\s", start))
 
 
-def open_arff(path: Path, text: str, as_platform: bool = False) -> Sheet:
+def open_arff(text: str, as_platform: bool = False) -> Sheet:
     data = _DATA.search(text)
     if data is None:
-        raise file_error(path, "has no @data line, so it is not an ARFF file")
+        raise InputError("has no @data line, so it is not an ARFF file")
     header = text[: data.start()]
-    check_limit(path, header.lower().count("@attribute") - 1, limits.MAX_FEATURES, "features")
+    limits.check_limit(header.lower().count("@attribute") - 1, limits.MAX_FEATURES, "features")
     header = without_comments(header, inside_words=False)
-    attributes, roles = _declarations(path, header)
+    attributes, roles = _declarations(header)
     lists = {name: attribute.listed for name, attribute in attributes.items() if attribute.listed}
     # A header that lists 50% without quotes is not Weka's, and nor are its rows.
     is_wekas = not as_platform and "%" not in re.sub(QUOTED, "", "\n".join(lists.values()))
     line, zeros = header.count("\n") + 1, [attribute.zero() for attribute in attributes.values()]
-    rows = dense_rows(
-        path, without_comments(text[data.end() :], is_wekas), line, zeros, as_platform
-    )
+    rows = dense_rows(without_comments(text[data.end() :], is_wekas), line, zeros, as_platform)
     names = list(attributes)
     classes = _named(roles.get("output", []), names) or _mekas_classes(header, names)
     used = {*classes, *(_named(roles.get("input", []), names) or names)}
@@ -83,9 +81,8 @@ def open_arff(path: Path, text: str, as_platform: bool = False) -> Sheet:
         rows = rows.replace("<null>", "?")
     value = _platforms_value if as_platform else _value
     return Sheet(
-        path,
         names,
-        Cells(path, rows, line, len(attributes), SEPARATOR, value=value, quoted=False),
+        Cells(rows, line, len(attributes), SEPARATOR, value=value, quoted=False),
         declared={name: attribute.kind for name, attribute in attributes.items()},
         declared_values={name: _listed_values(listed) for name, listed in lists.items()},
         date_layouts={name: attribute.layout for name, attribute in attributes.items()},
@@ -122,7 +119,7 @@ def _listed_values(listed: str) -> set[str]:
     return {*map(unquoted, _TOKEN.findall(listed)), *map(str.strip, listed.split(","))}
 
 
-def _declarations(path: Path, header: str) -> tuple[dict[str, _Attribute], dict[str, list[str]]]:
+def _declarations(header: str) -> tuple[dict[str, _Attribute], dict[str, list[str]]]:
     """The attributes, and those that KEEL's lines call inputs and outputs."""
     attributes: dict[str, _Attribute] = {}
     roles: dict[str, list[str]] = {}
@@ -133,24 +130,23 @@ def _declarations(path: Path, header: str) -> tuple[dict[str, _Attribute], dict[
         if role := _KEELS_ROLE.match(found[0]):
             roles[role[1].lower()] = [unquoted(name).strip() for name in _TOKEN.findall(role[2])]
         elif not found[0].lower().startswith("@relation"):
-            name, attribute = _attribute(path, found[0].strip(), line)
+            name, attribute = _attribute(found[0].strip(), line)
             if attributes.setdefault(name, attribute) is not attribute:
                 problem = f"the attribute {shown(name)} is also on line {attributes[name].line}"
-                raise file_error(path, problem, line)
+                raise LineError(problem, line)
     if not attributes:
-        raise file_error(path, "declares no @attribute")
+        raise InputError("declares no @attribute")
     return attributes, roles
 
 
-def _attribute(path: Path, text: str, line: int) -> tuple[str, _Attribute]:
+def _attribute(text: str, line: int) -> tuple[str, _Attribute]:
     declaration = _ATTRIBUTE.fullmatch(text)
     name = unquoted(declaration["name"]).strip() if declaration else ""
     if not declaration or not name:
-        raise file_error(path, f"expected @attribute NAME TYPE, but found {shown(text)}", line)
+        raise LineError(f"expected @attribute NAME TYPE, but found {shown(text)}", line)
     known, listed = _TYPE.match(declaration["type"]), _LIST.match(declaration["type"])
     if known is None:
-        raise file_error(
-            path,
+        raise LineError(
             f"the type of {shown(name)} must be numeric, string, date or a list in braces, not"
             f" {shown(declaration['type'])}; a name with spaces needs quotes",
             line,

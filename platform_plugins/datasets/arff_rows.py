@@ -5,11 +5,10 @@ A token keeps its quotes until it is in its column, where each different one is 
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from platform_plugins import limits
 from platform_plugins.datasets.cells import UNCLOSED, squeezed
-from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.datasets.text import LineError
 from platform_plugins.wording import shown
 
 SEPARATOR, _A_QUOTED_TOKEN = "\1", "\0"
@@ -41,9 +40,7 @@ def without_comments(text: str, inside_words: bool) -> str:
     return "\n".join([comment.sub(r"\1", row) if "%" in row else row for row in text.split("\n")])
 
 
-def dense_rows(
-    path: Path, text: str, first_line: int, zeros: Sequence[str], by_commas: bool
-) -> str:
+def dense_rows(text: str, first_line: int, zeros: Sequence[str], by_commas: bool) -> str:
     """The rows on their own lines, with SEPARATOR between tokens. `zeros` fill sparse ones.
 
     For Weka, any run of blanks and commas separates. For the platform and KEEL only a comma does,
@@ -52,11 +49,11 @@ def dense_rows(
     pieces = re.split(f"({QUOTED})", text) if "'" in text or '"' in text else [text]
     bare = "\n" + _A_QUOTED_TOKEN.join(pieces[::2]) + "\n"
     if "'" in bare or '"' in bare:
-        _refuse(path, bare, first_line, r"""['"](?<![^\s,{]['"])""", UNCLOSED)
+        _refuse(bare, first_line, r"""['"](?<![^\s,{]['"])""", UNCLOSED)
     if "{" in bare:
         bare = re.sub(_WEIGHT % r"1(?:\.0*+)?", "", bare)
         problem = "the row has a weight in braces, and row weights cannot be used; remove them"
-        _refuse(path, bare, first_line, _WEIGHT % r"[-+.\deE]++", problem)
+        _refuse(bare, first_line, _WEIGHT % r"[-+.\deE]++", problem)
     ways = [_split_at_commas, _split_as_weka]
     first, second = ways if by_commas else ways[::-1]
     rows = first(bare)
@@ -65,7 +62,7 @@ def dense_rows(
         rows = other if _misfit(other, len(zeros)) < misfit else rows
     pieces[::2] = rows[1:].split(_A_QUOTED_TOKEN)
     rows = "".join(pieces)
-    return _expanded(path, rows, first_line, zeros) if "\n{" in f"\n{rows}" else rows
+    return _expanded(rows, first_line, zeros) if "\n{" in f"\n{rows}" else rows
 
 
 def _split_as_weka(bare: str) -> str:
@@ -84,29 +81,29 @@ def _misfit(rows: str, width: int) -> int:
     return abs(rows.count(SEPARATOR) - filled * (width - 1))
 
 
-def _refuse(path: Path, bare: str, first_line: int, pattern: str, problem: str) -> None:
+def _refuse(bare: str, first_line: int, pattern: str, problem: str) -> None:
     if found := re.search(pattern, bare):
-        raise file_error(path, problem, first_line + bare.count("\n", 1, found.start()))
+        raise LineError(problem, first_line + bare.count("\n", 1, found.start()))
 
 
-def _expanded(path: Path, text: str, first_line: int, zeros: Sequence[str]) -> str:
+def _expanded(text: str, first_line: int, zeros: Sequence[str]) -> str:
     rows = text.split("\n")
     cells = sum(map(bool, rows)) * len(zeros)
-    check_limit(path, cells, limits.MAX_SPARSE_CELLS, "cells in a table with sparse rows")
+    limits.check_limit(cells, limits.MAX_SPARSE_CELLS, "cells in a table with sparse rows")
     return "\n".join(
-        _dense(path, row.rstrip(), zeros, line) if row[:1] == "{" else row
+        _dense(row.rstrip(), zeros, line) if row[:1] == "{" else row
         for line, row in enumerate(rows, first_line)
     )
 
 
-def _dense(path: Path, row: str, zeros: Sequence[str], line: int) -> str:
+def _dense(row: str, zeros: Sequence[str], line: int) -> str:
     if not row.endswith("}"):
-        raise file_error(path, "a sparse row must end with }", line)
+        raise LineError("a sparse row must end with }", line)
     pieces = _SPARSE_CELL.split(row[1:-1].strip(" \t\1"))
     given = dict(zip(map(int, pieces[1::3]), pieces[2::3], strict=True))
     if any(pieces[::3]) or 3 * len(given) + 1 != len(pieces) or max(given, default=0) >= len(zeros):
         problem = f"expected an index from 0 to {len(zeros) - 1}, used once, before each value in"
-        raise file_error(path, f"{problem} {shown(row.replace(SEPARATOR, ' '))}", line)
+        raise LineError(f"{problem} {shown(row.replace(SEPARATOR, ' '))}", line)
     cells = list(zeros)
     for index, value in given.items():
         cells[index] = value

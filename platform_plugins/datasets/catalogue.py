@@ -13,7 +13,7 @@ from platform_plugins.datasets.plain import load_file
 from platform_plugins.datasets.reading import Reading
 from platform_plugins.datasets.settings import WorkspaceSettings
 from platform_plugins.datasets.text import AnyPath
-from platform_plugins.datasets.workspace import LOADERS
+from platform_plugins.datasets.workspace import load_listed
 from platform_plugins.errors import InputError
 from platform_plugins.schema.checks import doubts
 from platform_plugins.schema.columns import Table
@@ -64,7 +64,7 @@ class Catalogue:
             return load_file(path, reading)
         entries = self._entries or {}
         if name in entries:
-            dataset = LOADERS[self._settings.source_data](entries[name], reading.drop_missing)
+            dataset = load_listed(self._settings.source_data, entries[name], reading.drop_missing)
             # Its columns stay the platform's, so a leak can only be pointed out.
             table = Table(dataset.X, len(dataset.y), dataset.features)
             dataset.notes.extend(f"The {doubt}" for doubt in doubts(table, dataset.y))

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from platform_plugins.datasets.text import file_error
+from platform_plugins.datasets.text import LineError
+from platform_plugins.errors import InputError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column
 from platform_plugins.schema.spelling import MISSING_MARKS, number, recoded
@@ -57,7 +57,6 @@ def plain_value(cell: str) -> str | None:
 class Cells:
     """Rows of `width` cells. Empty lines are no rows."""
 
-    path: Path
     text: str
     first_line: int
     width: int
@@ -78,7 +77,7 @@ class Cells:
 
         first = next(self.records(), None)
         if first is None:
-            raise file_error(self.path, "has no rows of data")
+            raise InputError("has no rows of data")
         text = pa.dictionary(pa.int32(), pa.string())
         words = {p: text for p, c in enumerate(first.cells) if number(c, self.decimal) is None}
         words |= dict.fromkeys(as_text, text)
@@ -103,7 +102,7 @@ class Cells:
                 problem = str(error)
                 self._refuse_unclosed_quotes()
                 self._refuse_ragged_rows()
-        raise file_error(self.path, problem)
+        raise InputError(problem)
 
     def _read(
         self, positions: Collection[int], types: dict[int, Any], block: int
@@ -161,11 +160,11 @@ class Cells:
         closed = rf'(?:[^"]++|(?<![^{edge}])"(?:[^"]++|"")*+" *+(?![^{edge}])|(?<=[^{edge}])")*+'
         if self.quoted and (sound := re.match(closed, self.text)) and sound.end() < len(self.text):
             line = self.first_line + self.text.count("\n", 0, sound.end())
-            raise file_error(self.path, UNCLOSED, line)
+            raise LineError(UNCLOSED, line)
 
     def _refuse_ragged_rows(self) -> None:
         for line, cells in self.records():
             if len(cells) != self.width:
                 how = f" separated by {self.separator!r}" if self.quoted else ""
                 problem = f"expected {self.width} cells{how}, but the row has {len(cells)}"
-                raise file_error(self.path, problem, line)
+                raise LineError(problem, line)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 
 from platform_plugins import limits
 from platform_plugins.datasets import orange
@@ -12,13 +11,14 @@ from platform_plugins.datasets.decimal_mark import decimal_mark
 from platform_plugins.datasets.dialect import SAMPLE_ROWS, find_separator, is_from_r, tidied
 from platform_plugins.datasets.header import count_title_rows, fitted_header, is_header, unnamed
 from platform_plugins.datasets.sheet import Sheet, check_header, folded
-from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.datasets.text import LineError
+from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Coded
 from platform_plugins.schema.spelling import is_numeral
 
 
 def open_delimited(
-    path: Path, text: str, features: Sequence[str] | None = None, separator: str | None = None
+    text: str, features: Sequence[str] | None = None, separator: str | None = None
 ) -> Sheet:
     """To predict, give the model's `features`. Then a row of empty cells is a row, too."""
     known = set(map(folded, features or ()))
@@ -29,8 +29,8 @@ def open_delimited(
     text = _without_blank_rows(written, separator)
     sample = list(islice(records(text, separator), SAMPLE_ROWS))
     if not sample:
-        raise file_error(path, "is empty")
-    check_limit(path, max(len(row.cells) for row in sample) - 1, limits.MAX_FEATURES, "features")
+        raise InputError("is empty")
+    limits.check_limit(max(len(row.cells) for row in sample) - 1, limits.MAX_FEATURES, "features")
     description = _oranges_rows(written, separator)
     from_r = is_from_r(text)
     titles = 0 if description else count_title_rows(sample, known, from_r)
@@ -43,11 +43,11 @@ def open_delimited(
     start = first.line + header_lines
     if features is not None:
         text = _with_rows_of_gaps(written, separator, len(header), start)
-    body = _from_line(path, text, start, first.line if has_header else None)
-    cells = Cells(path, body, start - 1, len(header), separator, decimal, bare_gaps=from_r)
+    body = _from_line(text, start, first.line if has_header else None)
+    cells = Cells(body, start - 1, len(header), separator, decimal, bare_gaps=from_r)
     has_row_names = header[1:] == names
     header = _named(header, cells, even_if_empty=features is not None and not has_header)
-    check_header(path, header, first.line)
+    check_header(header, first.line)
     remarks = {
         f"Skipped the text above line {first.line}": titles,
         f"Line {first.line} looks like data, so the columns are named by number": not has_header,
@@ -56,7 +56,6 @@ def open_delimited(
         ),
     }
     sheet = Sheet(
-        path,
         header,
         cells,
         decimal,
@@ -95,7 +94,7 @@ def _with_rows_of_gaps(text: str, separator: str, width: int, start: int) -> str
     return "\n".join([*lines[: start - 1], *(line or '""' for line in lines[start - 1 :])])
 
 
-def _from_line(path: Path, text: str, start: int, header_line: int | None) -> str:
+def _from_line(text: str, start: int, header_line: int | None) -> str:
     """The text from the line end above `start`, in which the header may not come again."""
     above = [line[0] for line in islice(re.finditer(r"(?m)^.*", text), start - 1)]
     body = text[len("\n".join(above)) :] if above else f"\n{text}"
@@ -103,7 +102,7 @@ def _from_line(path: Path, text: str, start: int, header_line: int | None) -> st
         header = f"\n{above[header_line - 1]}"
         if (repeat := body.find(f"{header}\n")) >= 0 or body.endswith(header):
             line = start + body.count("\n", 0, repeat if repeat >= 0 else -len(header))
-            raise file_error(path, f"the row repeats the header on line {header_line}", line)
+            raise LineError(f"the row repeats the header on line {header_line}", line)
     return body
 
 

@@ -8,7 +8,8 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,10 @@ from platform_plugins.datasets.library_formats import (
     is_libsvm,
     open_libsvm,
     open_parquet,
-    workbook_as_csv,
+    open_workbook,
 )
 from platform_plugins.datasets.sheet import Sheet
-from platform_plugins.datasets.text import decoded, file_error, read_bytes
+from platform_plugins.datasets.text import decoded, naming, read_bytes
 from platform_plugins.errors import InputError
 from platform_plugins.wording import shown_all
 
@@ -63,32 +64,35 @@ def name_of(path: Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() in _PACKED_ENDINGS else path.stem
 
 
-def open_sheet(path: Path, features: Sequence[str] | None = None) -> Sheet:
+@contextmanager
+def opened(path: Path, features: Sequence[str] | None = None) -> Iterator[Sheet]:
     """To predict, give the model's `features`. Then a row of empty cells is a row, too."""
+    with naming("standard input" if str(path) == STANDARD_INPUT else path):
+        yield _sheet(path, features)
+
+
+def _sheet(path: Path, features: Sequence[str] | None) -> Sheet:
     if str(path) == STANDARD_INPUT:
-        path, content = Path("standard input"), sys.stdin.buffer.read() if sys.stdin else b""
+        content = sys.stdin.buffer.read() if sys.stdin else b""
     else:
         content = read_bytes(path)
     try:
         content = _unpacked(content)
     except _DAMAGE as error:
-        raise file_error(path, f"cannot be unpacked: {error}") from None
+        raise InputError(f"cannot be unpacked: {error}") from None
     if content.startswith(b"PAR1") and b"\0" in content:
-        return open_parquet(path, content)
+        return open_parquet(content)
     if content.startswith((_ZIP, _OLD_WORKBOOK)):
-        text, notes = workbook_as_csv(path, content)
-        sheet = open_delimited(path, text, features, separator=",")
-        sheet.notes += notes
-        return sheet
-    text = decoded(path, content)
+        return open_workbook(content, features)
+    text = decoded(content)
     del content
     if is_arff(text):
-        return open_arff(path, text)
+        return open_arff(text)
     if re.match(r'[\s[]*+\{\s*+"[^"]*+"\s*+:', text):
-        raise file_error(path, "is JSON, which is not read as a table; save it as CSV or Parquet")
+        raise InputError("is JSON, which is not read as a table; save it as CSV or Parquet")
     if is_libsvm(text):
-        return open_libsvm(path, text, features or ())
-    return open_delimited(path, text, features)
+        return open_libsvm(text, features or ())
+    return open_delimited(text, features)
 
 
 def _unpacked(content: bytes) -> bytes:

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from platform_plugins import limits
 from platform_plugins.datasets.cells import plain_value
+from platform_plugins.datasets.delimited import open_delimited
 from platform_plugins.datasets.sheet import Kind, Sheet, check_header
-from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.errors import InputError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column, as_coded
 from platform_plugins.schema.spelling import number, recoded, typed
@@ -43,14 +43,14 @@ class _Typed:
         return None
 
 
-def open_parquet(path: Path, content: bytes) -> Sheet:
+def open_parquet(content: bytes) -> Sheet:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         metadata = pq.read_metadata(pa.BufferReader(content))
         cells, most = metadata.num_rows * metadata.num_columns, limits.MAX_SPARSE_CELLS
-        check_limit(path, cells, max(most, 8 * len(content)), "cells in a file of this size")
+        limits.check_limit(cells, max(most, 8 * len(content)), "cells in a file of this size")
         schema = metadata.schema.to_arrow_schema()
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         # As dictionaries, so that a long text that many rows share is held once.
@@ -59,15 +59,13 @@ def open_parquet(path: Path, content: bytes) -> Sheet:
         table.validate(full=True)
         index = (schema.pandas_metadata or {}).get("index_columns", [])
     except (pa.ArrowException, OSError, KeyError, UnicodeError) as error:
-        raise file_error(path, f"is not a sound Parquet file: {error}") from None
+        raise InputError(f"is not a sound Parquet file: {error}") from None
 
     def column(position: int) -> Column:
         kind = schema.types[position]
         if pa.types.is_nested(kind):
             name = shown(schema.names[position])
-            raise file_error(
-                path, f"column {name} holds lists or records; leave it out with --drop"
-            )
+            raise InputError(f"column {name} holds lists or records; leave it out with --drop")
         if pa.types.is_duration(kind):
             return np.asarray(table.column(position).to_numpy() / np.timedelta64(1, "s"))
         found = from_arrow(table.column(position))
@@ -83,14 +81,14 @@ def open_parquet(path: Path, content: bytes) -> Sheet:
         are_numerals = all(number(value) is not None for value in found.values)
         return found.declared or (are_numerals and isinstance(typed(found), Coded))
 
-    check_header(path, schema.names, None)
+    check_header(schema.names, None)
     declared = {name: Kind.TEXT for p, name in enumerate(schema.names) if is_text(p)}
     ignored = [name for name in schema.names if name in index]
-    return Sheet(path, schema.names, _Typed(column), declared=declared, ignored=ignored)
+    return Sheet(schema.names, _Typed(column), declared=declared, ignored=ignored)
 
 
-def workbook_as_csv(path: Path, content: bytes) -> tuple[str, list[str]]:
-    """The first sheet that shows a table, and a note if there are others."""
+def open_workbook(content: bytes, features: Sequence[str] | None) -> Sheet:
+    """The first sheet that shows a table, read as the CSV that it would be saved as."""
     import python_calamine as calamine
 
     try:
@@ -106,14 +104,16 @@ def workbook_as_csv(path: Path, content: bytes) -> tuple[str, list[str]]:
             sheet = sheet or (found if found.height else None)
         rows = sheet.to_python(skip_empty_area=False) if sheet else []
     except calamine.CalamineError as error:
-        raise file_error(path, f"cannot be read as a workbook: {error}") from None
+        raise InputError(f"cannot be read as a workbook: {error}") from None
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row]
         for row in rows
     )
-    notes = [f"Read the sheet {shown(sheet.name)} of {shown_all(names)}"] if sheet else []
-    return text.getvalue().replace("\r", ""), notes if len(names) > 1 else []
+    table = open_delimited(text.getvalue().replace("\r", ""), features, separator=",")
+    if sheet and len(names) > 1:
+        table.notes.append(f"Read the sheet {shown(sheet.name)} of {shown_all(names)}")
+    return table
 
 
 def is_libsvm(text: str) -> bool:
@@ -126,7 +126,7 @@ def is_libsvm(text: str) -> bool:
     return has_pairs
 
 
-def open_libsvm(path: Path, text: str, features: Sequence[str]) -> Sheet:
+def open_libsvm(text: str, features: Sequence[str]) -> Sheet:
     """A feature is named by its index. Any of `features` that no row mentions is all zeros."""
     from sklearn.datasets import load_svmlight_file
 
@@ -135,14 +135,14 @@ def open_libsvm(path: Path, text: str, features: Sequence[str]) -> Sheet:
     try:
         X, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
-        raise file_error(path, f"is not LIBSVM's LABEL INDEX:VALUE ...: {error}") from None
+        raise InputError(f"is not LIBSVM's LABEL INDEX:VALUE ...: {error}") from None
     first = int(X.indices.min(initial=1))
-    check_limit(path, X.shape[1] - first, limits.MAX_FEATURES, "features")
+    limits.check_limit(X.shape[1] - first, limits.MAX_FEATURES, "features")
     cells = X.shape[0] * (X.shape[1] - first)
-    check_limit(path, cells, limits.MAX_SPARSE_CELLS, "cells in a table with sparse rows")
+    limits.check_limit(cells, limits.MAX_SPARSE_CELLS, "cells in a table with sparse rows")
     columns = {str(index): values for index, values in enumerate(X.T[first:].toarray(), first)}
     columns |= {
         name: np.zeros(len(y)) for name in features if name.isdigit() and name not in columns
     }
     columns["class"] = y.astype(np.int64) if (abs(y) < 2**53).all() and not (y % 1).any() else y
-    return Sheet(path, list(columns), _Typed(list(columns.values()).__getitem__))
+    return Sheet(list(columns), _Typed(list(columns.values()).__getitem__))

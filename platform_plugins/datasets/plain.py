@@ -8,11 +8,12 @@ import numpy as np
 from platform_plugins.arrays import Floats, Labels
 from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
-from platform_plugins.datasets.formats import name_of, open_sheet
+from platform_plugins.datasets.formats import name_of, opened
 from platform_plugins.datasets.labels import keep_labelled_rows
 from platform_plugins.datasets.reading import Reading
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of
-from platform_plugins.datasets.text import file_error
+from platform_plugins.datasets.text import LineError
+from platform_plugins.errors import InputError
 from platform_plugins.schema.checks import Leak, leaks, misreadings
 from platform_plugins.schema.columns import Coded, Column, Table
 from platform_plugins.schema.spelling import (
@@ -28,8 +29,11 @@ from platform_plugins.wording import shown, shown_all
 
 
 def load_file(path: Path, reading: Reading) -> Dataset:
-    sheet = open_sheet(path)
-    reading = reading.resolved(sheet)
+    with opened(path) as sheet:
+        return _dataset(name_of(path), sheet, reading.resolved(sheet))
+
+
+def _dataset(title: str, sheet: Sheet, reading: Reading) -> Dataset:
     target, is_guess = reading.class_column(sheet)
     features = _features(sheet, reading, target)
     wanted = dict.fromkeys(filter(None, [*features, reading.group, reading.order_by]))
@@ -48,8 +52,7 @@ def load_file(path: Path, reading: Reading) -> Dataset:
     columns = {name: _feature(rows, name, name in reading.categorical) for name in features}
     rows.columns = {name: rows.columns[name] for name in (*features, target)}
     labels = rows.take_labels(target)
-    with rows.locating_errors():
-        dataset = Dataset.learned(name_of(path), columns, target, labels)
+    dataset = Dataset.learned(title, columns, target, labels)
     return replace(
         dataset,
         notes=sheet.notes + _remarks(dataset, sheet, is_guess),
@@ -66,7 +69,7 @@ def _features(sheet: Sheet, reading: Reading, target: str) -> list[str]:
     kept = {*reading.keep, *reading.categorical}
     for name in set(sheet.weights) - kept - {*reading.drop}:
         problem = f"column {shown(name)} holds row weights, which cannot be used"
-        raise file_error(sheet.path, f"{problem}; leave it out with --drop")
+        raise InputError(f"{problem}; leave it out with --drop")
     aside = {*sheet.ignored, *sheet.classes} - kept - {*reading.drop, target, reading.group}
     if aside:
         names = shown_all(name for name in sheet.names if name in aside)
@@ -86,14 +89,13 @@ def _without_leaks(
     for name, leak in found.items():
         if leak is Leak.COUNTER and name != reading.order_by:
             remedy = "leave it out with --drop or, if it is a true feature, use --keep"
-            raise file_error(sheet.path, f"column {shown(name)} {leak.value}; {remedy}")
+            raise InputError(f"column {shown(name)} {leak.value}; {remedy}")
     identifiers = [name for name in found if found[name] in (Leak.IDENTIFIER, Leak.GROUP)]
     groups = [name for name in found if found[name] is Leak.GROUP and not reading.group]
     if len(groups) > 1:
-        raise file_error(
-            sheet.path,
+        raise InputError(
             f"{shown_all(groups)} are identifiers that repeat; name the one whose rows belong in"
-            " one fold with --group, or make features of the others with --keep",
+            " one fold with --group, or make features of the others with --keep"
         )
     if identifiers and identifiers == features and not groups:
         identifiers.pop()  # the only feature
@@ -121,8 +123,7 @@ def _order(rows: Rows, name: str) -> Floats:
     if isinstance(column, Coded):
         with rows.locating_errors():
             misreadings(column, name, rows.sheet.decimal)
-        problem = f"column {shown(name)} must hold numbers or dates to order the rows"
-        raise file_error(rows.sheet.path, problem)
+        raise InputError(f"column {shown(name)} must hold numbers or dates to order the rows")
     order = cells_of(column).astype(np.float64)
     if np.isnan(order).any():
         raise rows.error(f"the row has nothing in {shown(name)} to be ordered by", np.isnan(order))
@@ -142,7 +143,7 @@ def _feature(rows: Rows, name: str, is_chosen: bool) -> Column:
         sheet.notes += [f"The {doubt}" for doubt in misreadings(column, name, sheet.decimal)]
     except CellError as error:
         problem = f"{error} (or take the column as it is with --categorical, or --drop it)"
-        raise file_error(sheet.path, problem, rows.line(error.row)) from None
+        raise LineError(problem, rows.line(error.row)) from None
     return with_types(column)
 
 

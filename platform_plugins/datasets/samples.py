@@ -8,9 +8,10 @@ import numpy as np
 
 from platform_plugins.arrays import Floats
 from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
-from platform_plugins.datasets.formats import open_sheet
+from platform_plugins.datasets.formats import opened
 from platform_plugins.datasets.sheet import Kind, Sheet, folded
-from platform_plugins.datasets.text import AnyPath, file_error
+from platform_plugins.datasets.text import AnyPath
+from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Coded, Dates, Table
 from platform_plugins.schema.schema import Schema
 from platform_plugins.schema.spelling import as_numbers
@@ -26,13 +27,12 @@ class Samples:
 
 
 def read_samples(
-    path: Path, schema: Schema, keep: Sequence[str] = (), large: Collection[int] | None = None
+    sheet: Sheet, schema: Schema, keep: Sequence[str] = (), large: Collection[int] | None = None
 ) -> Samples:
     """Columns are matched by name. Any others, the label's included, may hold anything.
 
     `large` are the features that the model knows to reach a thousand, so that 5,200 is in doubt.
     """
-    sheet = open_sheet(path, schema.features)
     names = _matched(sheet, schema.features)
     as_text = {*schema.vocabularies, *schema.empty}
     kinds = {
@@ -68,7 +68,8 @@ def read_table(
     """
     known = {p: Vocabulary(list(categories[n])) for p, n in enumerate(features) if n in categories}
     categorical = [name in categories for name in features]
-    return read_samples(Path(path), Schema(list(features), categorical, "", np.empty(0), known))
+    with opened(Path(path), features) as sheet:
+        return read_samples(sheet, Schema(list(features), categorical, "", np.empty(0), known))
 
 
 def _kind(sheet: Sheet, name: str, is_text: bool, is_date: bool) -> Kind:
@@ -88,5 +89,5 @@ def _matched(sheet: Sheet, features: list[str]) -> list[str]:
         alike = [] if feature in present else spare.pop(folded(feature), [])
         names.append(alike[0] if len(alike) == 1 else feature)
     if not (sheet.has_header or present.intersection(names)):
-        raise file_error(sheet.path, f"has no header; add one that names {shown_all(features)}")
+        raise InputError(f"has no header; add one that names {shown_all(features)}")
     return names

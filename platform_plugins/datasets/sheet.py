@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Protocol, TypeAlias
 from unicodedata import normalize
 
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from platform_plugins import limits
 from platform_plugins.arrays import Numbers
-from platform_plugins.datasets.text import check_limit, file_error
+from platform_plugins.datasets.text import LineError
 from platform_plugins.errors import InputError
 from platform_plugins.schema import moments
 from platform_plugins.schema.columns import Coded, Column, Dates
@@ -41,7 +40,6 @@ class Source(Protocol):
 
 @dataclass(eq=False)
 class Sheet:
-    path: Path
     header: list[str]  # one name for each cell of a row; "" for a column that holds nothing
     source: Source
     decimal: str = "."
@@ -73,8 +71,7 @@ class Sheet:
         present = set(self.names)
         for name in names:
             if name not in present:
-                problem = f"has no column {shown(name)}; {suggestion(name, self.names)}"
-                raise file_error(self.path, problem)
+                raise InputError(f"has no column {shown(name)}; {suggestion(name, self.names)}")
 
     def read(self, kinds: Mapping[str, Kind]) -> "Rows":
         """The columns in `kinds`, in that order."""
@@ -85,8 +82,8 @@ class Sheet:
         columns = {name: cut[place[name]] for name in kinds}
         rows = Rows(self, columns, kinds, np.arange(len(cells_of(next(iter(columns.values()))))))
         if not len(rows):
-            raise file_error(self.path, "has no rows of data")
-        check_limit(self.path, len(rows), limits.MAX_ROWS, "rows")
+            raise InputError("has no rows of data")
+        limits.check_limit(len(rows), limits.MAX_ROWS, "rows")
         with rows.locating_errors():
             for name, column in columns.items():
                 if isinstance(column, Coded):
@@ -121,16 +118,14 @@ class Rows:
 
     def error(self, problem: str, rows: Mask) -> InputError:
         """An error about the first of `rows`."""
-        return file_error(self.sheet.path, problem, self.line(int(rows.argmax())))
+        return LineError(problem, self.line(int(rows.argmax())))
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
-        """Add the file, and for a cell its line, to errors that know neither."""
         try:
             yield
-        except InputError as error:
-            line = self.line(error.row) if isinstance(error, CellError) else None
-            raise file_error(self.sheet.path, str(error), line) from None
+        except CellError as error:
+            raise LineError(str(error), self.line(error.row)) from None
 
     def text(self, name: str) -> Coded:
         """A column that was read as text."""
@@ -141,10 +136,9 @@ class Rows:
     def take_labels(self, target: str) -> Coded:
         """Take the column of classes out, which leaves the features."""
         if len(self.columns) == 1:
-            problem = (
+            raise InputError(
                 f"has only the column {shown(target)} to use; a class and a feature are needed"
             )
-            raise file_error(self.sheet.path, problem)
         if (unlabelled := self.gaps(target)).any():
             raise self.error(
                 f"the row has no label in column {shown(target)}; fill it in, choose another"
@@ -152,7 +146,7 @@ class Rows:
                 unlabelled,
             )
         labels = self.text(target)
-        check_limit(self.sheet.path, len(labels.values), limits.MAX_CLASSES, "classes")
+        limits.check_limit(len(labels.values), limits.MAX_CLASSES, "classes")
         del self.columns[target]
         return labels
 
@@ -168,7 +162,7 @@ class Rows:
         if not dropped.any():
             return
         line = self.line(int(dropped.argmax()))
-        self.sheet.notes.append(note_on_dropping(self.sheet.path, dropped, why, line))
+        self.sheet.notes.append(note_on_dropping(dropped, why, line))
         self.places = self.places[~dropped]
         for name, column in self.columns.items():
             cells = cells_of(column)[~dropped]
@@ -192,18 +186,18 @@ def cells_of(column: Column) -> Numbers:
     return column.seconds if isinstance(column, Dates) else column
 
 
-def note_on_dropping(path: Path, dropped: Mask, why: str, first_line: int | None) -> str:
+def note_on_dropping(dropped: Mask, why: str, first_line: int | None) -> str:
     """Refuses to drop every row."""
     if dropped.all():
-        raise file_error(path, f"no row is left once those {why} are dropped")
+        raise InputError(f"no row is left once those {why} are dropped")
     first = f", the first on line {first_line}" if first_line else ""
     return f"Dropped {dropped.sum():,} of {len(dropped):,} rows {why}{first}"
 
 
-def check_header(path: Path, names: list[str], line: int | None) -> None:
+def check_header(names: list[str], line: int | None) -> None:
     if not any(names):
-        raise file_error(path, "the header names no column", line)
-    check_limit(path, len(names) - 1, limits.MAX_FEATURES, "features")
+        raise LineError("the header names no column", line)
+    limits.check_limit(len(names) - 1, limits.MAX_FEATURES, "features")
     for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
-            raise file_error(path, f"{count} columns are named {shown(name)}", line)
+            raise LineError(f"{count} columns are named {shown(name)}", line)

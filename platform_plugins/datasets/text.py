@@ -3,12 +3,13 @@
 import logging
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 import msgspec
 
-from platform_plugins import limits
 from platform_plugins.errors import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -19,18 +20,47 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our errors 
 _BINARY = "\0\1"  # no text holds these, which leaves them free to mark places in it
 
 
+class LineError(InputError):
+    """A mistake on a line of whichever file `naming` names."""
+
+    def __init__(self, problem: str, line: int | None = None) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+class _FileError(InputError):
+    """Names its file already."""
+
+
+def file_error(path: AnyPath, problem: str, line: int | None = None) -> InputError:
+    place = os.fspath(path) if line is None else f"{os.fspath(path)}, line {line}"
+    return _FileError(f"{place}: {problem}")
+
+
+@contextmanager
+def naming(path: AnyPath) -> Iterator[None]:
+    """Errors inside are about this file, so the code that reads it need not know its name."""
+    try:
+        yield
+    except _FileError:
+        raise
+    except InputError as error:
+        raise file_error(path, str(error), getattr(error, "line", None)) from None
+
+
 def read_text(path: AnyPath) -> str:
-    return decoded(path, read_bytes(path))
+    with naming(path):
+        return decoded(read_bytes(path))
 
 
 def read_bytes(path: AnyPath) -> bytes:
     try:
         return Path(path).read_bytes()
     except OSError as error:
-        raise file_error(path, f"cannot be read: {error.strerror}") from None
+        raise InputError(f"cannot be read: {error.strerror}") from None
 
 
-def decoded(path: AnyPath, content: bytes) -> str:
+def decoded(content: bytes) -> str:
     """Text saved as UTF-8, UTF-16 or Windows-1252, with "\\n" ending its lines."""
     from bs4.dammit import UnicodeDammit
 
@@ -38,10 +68,10 @@ def decoded(path: AnyPath, content: bytes) -> str:
     text, marked = reading.unicode_markup, reading.detector.sniffed_encoding
     if marked and marked != reading.original_encoding:
         line = content.decode(marked, "replace").partition("\ufffd")[0].count("\n") + 1
-        raise file_error(path, f"the file is marked as {marked}, but this line is not", line)
+        raise LineError(f"the file is marked as {marked}, but this line is not", line)
     is_garbled = bool(text) and reading.contains_replacement_characters
     if text is None or is_garbled or any(character in text for character in _BINARY):
-        raise file_error(path, "is not text in an encoding that can be read; save it as UTF-8")
+        raise InputError("is not text in an encoding that can be read; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -58,15 +88,3 @@ def read_json(path: AnyPath, type: type[T]) -> T:
         raise file_error(path, str(error)[: offset.start()], line) from None
     except RecursionError:
         raise file_error(path, "the JSON is nested too deeply") from None
-
-
-def file_error(path: AnyPath, problem: str, line: int | None = None) -> InputError:
-    place = os.fspath(path) if line is None else f"{os.fspath(path)}, line {line}"
-    return InputError(f"{place}: {problem}")
-
-
-def check_limit(path: AnyPath, count: int, limit: int, what: str) -> None:
-    try:
-        limits.check_limit(count, limit, what)
-    except InputError as error:
-        raise file_error(path, str(error)) from None

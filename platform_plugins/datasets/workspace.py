@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress, pairwise
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -18,7 +17,8 @@ from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.delimited import open_delimited
 from platform_plugins.datasets.entries import Listing
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of, note_on_dropping
-from platform_plugins.datasets.text import check_limit, file_error, read_json, read_text
+from platform_plugins.datasets.text import LineError, file_error, naming, read_json, read_text
+from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Coded
 from platform_plugins.schema.spelling import has_fractions, number
 from platform_plugins.schema.vocabulary import Vocabulary
@@ -38,12 +38,20 @@ class _Metadata(msgspec.Struct):
     feature_types: _FeatureTypes = msgspec.field(default_factory=_FeatureTypes)
 
 
-def _load_arff(entry: Listing, drop_missing: bool) -> Dataset:
-    path, text = _read(entry, ".arff")
-    sheet = open_arff(path, text, as_platform=True)
+def load_listed(source: str, entry: Listing, drop_missing: bool) -> Dataset:
+    ending, load = _SOURCES[source]
+    path = entry.listed_in.parent / f"{entry.name}{ending}"
+    with naming(path):
+        return load(read_text(path), entry, drop_missing)
+
+
+def _load_arff(text: str, entry: Listing, drop_missing: bool) -> Dataset:
+    sheet = open_arff(text, as_platform=True)
     target = entry.class_name or sheet.names[-1]
     if target not in sheet.declared:
-        problem = f"{path.name} has no class {shown(target)}; {suggestion(target, sheet.names)}"
+        problem = (
+            f"{entry.name}.arff has no class {shown(target)}; {suggestion(target, sheet.names)}"
+        )
         raise file_error(entry.listed_in, problem, entry.line)
     if drop_missing:
         lines = text.split("\n")
@@ -61,14 +69,13 @@ def _load_arff(entry: Listing, drop_missing: bool) -> Dataset:
     return _as_catalogued(replace(dataset, labels=labels), entry)
 
 
-def _load_surcov(entry: Listing, drop_missing: bool) -> Dataset:
-    return _load_coded(_open_csv(*_read(entry, ".csv")), entry, drop_missing)
+def _load_surcov(text: str, entry: Listing, drop_missing: bool) -> Dataset:
+    return _load_coded(_open_csv(text), entry, drop_missing)
 
 
-def _load_tanveer(entry: Listing, drop_missing: bool) -> Dataset:
-    path, text = _read(entry, "_R.dat")
+def _load_tanveer(text: str, entry: Listing, drop_missing: bool) -> Dataset:
     text = "\n".join("\t".join(row.split()) for row in text.split("\n"))
-    sheet = _open_csv(path, re.sub(r"(?=.)", "\t", text, count=1))
+    sheet = _open_csv(re.sub(r"(?=.)", "\t", text, count=1))
     sheet.header[0] = ""  # the rows' numbers, which the header lacks
     return _load_coded(sheet, entry, drop_missing)
 
@@ -85,19 +92,18 @@ def _load_coded(sheet: Sheet, entry: Listing, drop_missing: bool) -> Dataset:
         problem = f"the class code must be a whole number from 0 up, not {y[invalid][0]:g}"
         raise rows.error(problem, invalid)
     classes = int(np.nanmax(y, initial=0)) + 1
-    check_limit(sheet.path, classes, limits.MAX_CLASSES, "class codes (from 0 to the largest)")
+    limits.check_limit(classes, limits.MAX_CLASSES, "class codes (from 0 to the largest)")
     rows.columns[target] = Coded(np.fmax(y, -1).astype(np.int32), list(map(str, range(classes))))
     return _as_catalogued(_in_float32(entry, rows, target), entry)
 
 
-def _load_csv_json(entry: Listing, drop_missing: bool) -> Dataset:
+def _load_csv_json(text: str, entry: Listing, drop_missing: bool) -> Dataset:
     metadata = read_json(entry.listed_in, _Metadata)
-    sheet = _open_csv(*_read(entry, ".csv"))
+    sheet = _open_csv(text)
     sheet.source = replace(_cells(sheet), value=lambda cell: cell.strip() or None)
     *features, target = sheet.names
     if metadata.target_name in features:
-        problem = f"the target {shown(metadata.target_name)} must be the last column"
-        raise file_error(sheet.path, problem)
+        raise InputError(f"the target {shown(metadata.target_name)} must be the last column")
     numeric = set(metadata.feature_types.numeric) - {target}
     if absent := sorted(numeric - set(features)):
         sheet.notes.append(
@@ -143,9 +149,7 @@ def _drop_unread(sheet: Sheet, is_dropped: Callable[[Record], bool], why: str) -
     cells = _cells(sheet)
     starts, marks = zip(*((row.line, is_dropped(row)) for row in cells.records()), strict=True)
     if any(marks):
-        sheet.notes.append(
-            note_on_dropping(sheet.path, np.array(marks), why, starts[marks.index(True)])
-        )
+        sheet.notes.append(note_on_dropping(np.array(marks), why, starts[marks.index(True)]))
         lines = cells.text.split("\n")
         edges = [*(start - cells.first_line for start in starts), len(lines)]
         for start, end in compress(pairwise(edges), marks):
@@ -158,17 +162,12 @@ def _cells(sheet: Sheet) -> Cells:
     return sheet.source
 
 
-def _open_csv(path: Path, text: str) -> Sheet:
-    sheet = open_delimited(path, text)
+def _open_csv(text: str) -> Sheet:
+    sheet = open_delimited(text)
     if not sheet.has_header:
         problem = "expected a header that names each column, but this row looks like data"
-        raise file_error(path, problem, sheet.source.line(0))
+        raise LineError(problem, sheet.source.line(0))
     return sheet
-
-
-def _read(entry: Listing, ending: str) -> tuple[Path, str]:
-    path = entry.listed_in.parent / f"{entry.name}{ending}"
-    return path, read_text(path)
 
 
 def _in_float32(entry: Listing, rows: Rows, target: str, drop_missing: bool = False) -> Dataset:
@@ -180,7 +179,7 @@ def _in_float32(entry: Listing, rows: Rows, target: str, drop_missing: bool = Fa
     for values, (name, column) in zip(X, rows.columns.items(), strict=True):
         if isinstance(column, Coded):
             count, what = len(column.values), f"values of {shown(name)}"
-            check_limit(rows.sheet.path, count, limits.MAX_CATEGORIES, what)
+            limits.check_limit(count, limits.MAX_CATEGORIES, what)
             values[:] = column.numbers()
             if count:  # an empty list is how `states` marks a numeric feature
                 categories[name] = column.values
@@ -231,10 +230,11 @@ def _code_in_place(values: Floats) -> list[str]:
     return [str(int(value)) for value in distinct]
 
 
-LOADERS: dict[str, Callable[[Listing, bool], Dataset]] = {
-    "Arff": _load_arff,
-    "Test": _load_arff,  # the platform's own test data, which are ARFF files
-    "Surcov": _load_surcov,
-    "Tanveer": _load_tanveer,
-    "CsvJSON": _load_csv_json,
+# For each source, the ending of its files and what loads their text.
+_SOURCES = {
+    "Arff": (".arff", _load_arff),
+    "Test": (".arff", _load_arff),  # the platform's own test data
+    "Surcov": (".csv", _load_surcov),
+    "Tanveer": ("_R.dat", _load_tanveer),
+    "CsvJSON": (".csv", _load_csv_json),
 }
