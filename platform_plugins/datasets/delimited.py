@@ -7,8 +7,13 @@ from itertools import islice
 from platform_plugins import limits
 from platform_plugins.datasets import orange
 from platform_plugins.datasets.cells import Cells, Record, records
-from platform_plugins.datasets.decimal_mark import decimal_mark
-from platform_plugins.datasets.dialect import SAMPLE_ROWS, find_separator, is_from_r, tidied
+from platform_plugins.datasets.dialect import (
+    SAMPLE_ROWS,
+    decimal_mark,
+    find_separator,
+    is_from_r,
+    tidied,
+)
 from platform_plugins.datasets.header import count_title_rows, fitted_header, is_header, unnamed
 from platform_plugins.datasets.sheet import Sheet, check_header, folded
 from platform_plugins.datasets.text import LineError

@@ -1,4 +1,4 @@
-"""What separates a text's cells, and the few habits of writers that Arrow's reader lacks."""
+"""A text's separator and decimal mark, and the few habits of writers that Arrow's reader lacks."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from platform_plugins.datasets.cells import squeezed
+from platform_plugins.datasets.sheet import THOUSANDS
 
 SAMPLE_ROWS = 50
 _PIECE = 1 << 18  # bytes, which stay in the cache
@@ -16,6 +17,8 @@ _QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_AMONG_BLANKS = r'"(?<!\S")(?:[^"\\]++|\\.|"")*+"'  # R writes \" for a quote
 _ROW = re.compile(rf'(?:(?<![^\s,;|]){_QUOTED}|[^"\n]++|")++')
 _BARE_WORD = re.compile(r"\b(?!(?:NA|NaN|Inf|TRUE|FALSE)\b)[^\W\d_]")  # that R would have quoted
+_QUOTED_COMMA = re.compile(r'"[+-]?\d*+,\d')
+_SAMPLE_LENGTH = 1 << 18  # a first decimal comma beyond this is refused as a stray
 
 
 def find_separator(text: str) -> str:
@@ -57,6 +60,32 @@ def is_from_r(text: str) -> bool:
     """Whether all text is quoted, so that a bare NA is missing even among words."""
     rows = "\n".join(_first_rows(text)) if '"' in text else ""
     return '"' in rows and not _BARE_WORD.search(re.sub(_QUOTED, "", rows))
+
+
+def decimal_mark(text: str, separator: str) -> tuple[str, bool]:
+    """The mark, and whether some number could be read with it as thousands instead.
+
+    The first number that can only be a decimal decides: 1,234 and 1.234 prove nothing.
+    """
+    if "," not in text and "." not in text:
+        return ".", False
+    if separator == "," and not ('"' in text and _QUOTED_COMMA.search(text, 0, _SAMPLE_LENGTH)):
+        return ".", False
+    marks = r"[.,]" if separator != "," else r'(?:\.|,(?=[\deE+-]++"))'
+    if proof := _first_number(
+        rf"(?!{THOUSANDS.format(marks)}\b)\d*+({marks})\d++", text, separator
+    ):
+        return proof[1], False
+    # Semicolons separate cells precisely where the comma is taken for decimals.
+    mark = "," if separator == ";" and not _first_number(r"\d++\.\d++", text, separator) else "."
+    grouped = _first_number(THOUSANDS.format(re.escape(mark)), text, separator)
+    return mark, separator != "," and grouped is not None
+
+
+def _first_number(number: str, text: str, separator: str) -> re.Match[str] | None:
+    edge = f"[{separator}\n]"
+    cell = rf' *+"?+[+-]?{number}(?:[eE][+-]?\d++)?"? *+(?:{edge}|$)'
+    return re.match(cell, text) or re.search(edge + cell, text)
 
 
 def _has_quote_after(blanks: str, text: str) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 
 from platform_plugins.arrays import Floats, Labels
 from platform_plugins.datasets.dataset import Dataset
-from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.formats import name_of, opened
 from platform_plugins.datasets.labels import keep_labelled_rows
 from platform_plugins.datasets.reading import Reading
@@ -41,7 +40,6 @@ def _dataset(title: str, sheet: Sheet, reading: Reading) -> Dataset:
     kinds |= dict.fromkeys([*reading.categorical, target], Kind.TEXT)
     if reading.group and reading.group not in (*features, reading.order_by):
         kinds[reading.group] = Kind.TEXT  # so that 1.1 and 1.10 stay apart
-    refuse_possible_thousands(sheet, [name for name in kinds if kinds[name] is not Kind.TEXT])
     rows = sheet.read(kinds)
     keep_labelled_rows(rows, target, is_guess, reading)
     features, group = _without_leaks(rows, features, target, reading)

@@ -1,20 +1,18 @@
 """A file to predict on. The model says which columns it needs, and what each of them holds."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from platform_plugins.arrays import Floats
-from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.formats import opened
 from platform_plugins.datasets.sheet import Kind, Sheet, folded
 from platform_plugins.datasets.text import AnyPath
 from platform_plugins.errors import InputError
 from platform_plugins.schema.columns import Coded, Dates, Table
 from platform_plugins.schema.schema import Schema
-from platform_plugins.schema.spelling import as_numbers
 from platform_plugins.schema.vocabulary import Vocabulary
 from platform_plugins.wording import shown, shown_all
 
@@ -27,30 +25,23 @@ class Samples:
 
 
 def read_samples(
-    sheet: Sheet, schema: Schema, keep: Sequence[str] = (), large: Collection[int] | None = None
+    sheet: Sheet, schema: Schema, keep: Sequence[str], large: Collection[int]
 ) -> Samples:
     """Columns are matched by name. Any others, the label's included, may hold anything.
 
     `large` are the features that the model knows to reach a thousand, so that 5,200 is in doubt.
     """
     names = _matched(sheet, schema.features)
-    as_text = {*schema.vocabularies, *schema.empty}
-    kinds = {
-        name: _kind(sheet, name, p in as_text, p in schema.dates) for p, name in enumerate(names)
-    }
-    numeric = [name for name in names if kinds[name] is Kind.UNDECLARED]
-    if large is None:
-        large = range(len(names)) if sheet.decimal == "," else ()
-    refuse_possible_thousands(sheet, numeric, {names[position] for position in large})
-    rows = sheet.read(kinds)
+    # Without a model there are only names, which do not tell dates from numbers.
+    kinds = dict.fromkeys(names, Kind.NUMBER if schema.target else Kind.UNDECLARED)
+    kinds |= {name: Kind.DATE for name in names if sheet.declared.get(name) is Kind.DATE}
+    kinds |= {names[p]: Kind.DATE for p in schema.dates}
+    kinds |= {names[p]: Kind.TEXT for p in (*schema.vocabularies, *schema.empty)}
+    rows = sheet.read(kinds, {names[position] for position in large})
+    table = Table(list(rows.columns.values()), len(rows))
+    if not schema.target:
+        schema.dates = {p for p, column in enumerate(table.columns) if isinstance(column, Dates)}
     with rows.locating_errors():
-        for name in numeric:
-            if isinstance(column := rows.columns[name], Coded):
-                rows.columns[name] = as_numbers(column, name, sheet.decimal)
-        table = Table(list(rows.columns.values()), len(rows))
-        if not schema.target:  # no model, but only names, which do not tell dates from numbers
-            dates = {p for p, column in enumerate(table.columns) if isinstance(column, Dates)}
-            schema = replace(schema, dates=dates)
         X, unseen = np.asarray(schema.encode(table), np.float64), schema.unseen(table)
     notes = [f"Column {shown(name)} has new values: {shown_all(unseen[name])}" for name in unseen]
     copied = sheet.read(dict.fromkeys(map(sheet.column, keep), Kind.TEXT)) if keep else None
@@ -68,14 +59,9 @@ def read_table(
     """
     known = {p: Vocabulary(list(categories[n])) for p, n in enumerate(features) if n in categories}
     categorical = [name in categories for name in features]
+    schema = Schema(list(features), categorical, "", np.empty(0), known)
     with opened(Path(path), features) as sheet:
-        return read_samples(sheet, Schema(list(features), categorical, "", np.empty(0), known))
-
-
-def _kind(sheet: Sheet, name: str, is_text: bool, is_date: bool) -> Kind:
-    if is_text:
-        return Kind.TEXT
-    return Kind.DATE if is_date or sheet.declared.get(name) is Kind.DATE else Kind.UNDECLARED
+        return read_samples(sheet, schema, (), range(len(features)) if sheet.decimal == "," else ())
 
 
 def _matched(sheet: Sheet, features: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """What every format becomes: named columns, which are typed when they are asked for."""
 
 import enum
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ from platform_plugins.schema.spelling import CellError, as_dates, as_numbers, re
 from platform_plugins.wording import shown, suggestion
 
 Mask: TypeAlias = NDArray[np.bool_]
+
+THOUSANDS = r"[1-9]\d{{0,2}}{}\d{{3}}"  # a number whose mark may set off thousands
 
 
 class Kind(enum.Enum):
@@ -73,9 +76,10 @@ class Sheet:
             if name not in present:
                 raise InputError(f"has no column {shown(name)}; {suggestion(name, self.names)}")
 
-    def read(self, kinds: Mapping[str, Kind]) -> "Rows":
-        """The columns in `kinds`, in that order."""
+    def read(self, kinds: Mapping[str, Kind], large: Collection[str] = ()) -> "Rows":
+        """The columns in `kinds`, in that order. `large` are known to reach a thousand."""
         self.require(kinds)
+        self.refuse_possible_thousands([n for n in kinds if kinds[n] is not Kind.TEXT], large)
         place = {name: position for position, name in enumerate(self.header) if name in kinds}
         as_text = {place[name] for name, kind in kinds.items() if kind in (Kind.TEXT, Kind.DATE)}
         cut = self.source.cut(list(place.values()), as_text)
@@ -89,6 +93,23 @@ class Sheet:
                 if isinstance(column, Coded):
                     columns[name] = self._typed(column, name, kinds[name])
         return rows
+
+    def refuse_possible_thousands(self, names: list[str], large: Collection[str] = ()) -> None:
+        """Beside 950, or in a `large` column, 1.250 may well be more than a thousand."""
+        if not (self.may_have_thousands and names):
+            return
+        grouped = re.compile(rf"[+-]?{THOUSANDS.format(re.escape(self.decimal))}")
+        rows = self.read(dict.fromkeys(names, Kind.TEXT))
+        for name in names:
+            cells = rows.text(name).values
+            if (cell := next(filter(grouped.fullmatch, cells), None)) and (
+                name in large or any(re.fullmatch(r"[+-]?[1-9]\d{0,2}", other) for other in cells)
+            ):
+                problem = (
+                    f"{shown(cell)} in column {shown(name)} may have thousands or decimals; save"
+                    f" the numbers without grouping or, if it has decimals, write {cell}0"
+                )
+                raise rows.error(problem, rows.text(name).codes == cells.index(cell))
 
     def _typed(self, text: Coded, name: str, kind: Kind) -> Column:
         if kind is Kind.NUMBER:

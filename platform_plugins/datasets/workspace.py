@@ -13,7 +13,6 @@ from platform_plugins.arrays import Floats
 from platform_plugins.datasets.arff import open_arff
 from platform_plugins.datasets.cells import Cells, Record
 from platform_plugins.datasets.dataset import Dataset
-from platform_plugins.datasets.decimal_mark import refuse_possible_thousands
 from platform_plugins.datasets.delimited import open_delimited
 from platform_plugins.datasets.entries import Listing
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of, note_on_dropping
@@ -82,7 +81,6 @@ def _load_tanveer(text: str, entry: Listing, drop_missing: bool) -> Dataset:
 
 def _load_coded(sheet: Sheet, entry: Listing, drop_missing: bool) -> Dataset:
     """Every column holds numbers, and the last is the class's code."""
-    refuse_possible_thousands(sheet, sheet.names)
     rows = sheet.read(dict.fromkeys(sheet.names, Kind.NUMBER))
     if drop_missing:
         rows.drop(rows.gaps(*rows.columns), "with missing values")
@@ -109,7 +107,6 @@ def _load_csv_json(text: str, entry: Listing, drop_missing: bool) -> Dataset:
         sheet.notes.append(
             f"The metadata's numeric features {shown_all(absent)} are not in the file"
         )
-    refuse_possible_thousands(sheet, [name for name in features if name in numeric])
     kinds = {name: Kind.NUMBER if name in numeric else Kind.TEXT for name in sheet.names}
     rows = _complete_rows(sheet, numeric) if drop_missing else sheet.read(kinds)
     return replace(_in_float32(entry, rows, target), class_name=metadata.target_name)
@@ -127,6 +124,7 @@ def _complete_rows(sheet: Sheet, numeric: set[str]) -> Rows:
         lambda row: len(row.cells) != width or not all(row.cells[p].strip() for p in named),
         "with empty, absent or extra cells",
     )
+    sheet.refuse_possible_thousands([name for name in sheet.names if name in numeric])
     rows = sheet.read(dict.fromkeys(sheet.names, Kind.TEXT))
     reached, known = np.ones(len(rows), np.bool_), {}
     for name in sheet.names:
