@@ -13,8 +13,7 @@ from platform_plugins.datasets.arff_rows import (
 )
 from platform_plugins.datasets.cells import Cells
 from platform_plugins.datasets.sheet import Kind, Sheet
-from platform_plugins.datasets.text import LineError
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.wording import shown
 
 _LONGEST_PREAMBLE = 2_000
@@ -64,7 +63,7 @@ def is_arff(text: str) -> bool:
 def open_arff(text: str, as_platform: bool = False) -> Sheet:
     data = _DATA.search(text)
     if data is None:
-        raise InputError("has no @data line, so it is not an ARFF file")
+        raise FileError("has no @data line, so it is not an ARFF file")
     header = text[: data.start()]
     limits.check_limit(header.lower().count("@attribute") - 1, limits.MAX_FEATURES, "features")
     header = without_comments(header, inside_words=False)
@@ -133,9 +132,9 @@ def _declarations(header: str) -> tuple[dict[str, _Attribute], dict[str, list[st
             name, attribute = _attribute(found[0].strip(), line)
             if attributes.setdefault(name, attribute) is not attribute:
                 problem = f"the attribute {shown(name)} is also on line {attributes[name].line}"
-                raise LineError(problem, line)
+                raise FileError(problem, line)
     if not attributes:
-        raise InputError("declares no @attribute")
+        raise FileError("declares no @attribute")
     return attributes, roles
 
 
@@ -143,10 +142,10 @@ def _attribute(text: str, line: int) -> tuple[str, _Attribute]:
     declaration = _ATTRIBUTE.fullmatch(text)
     name = unquoted(declaration["name"]).strip() if declaration else ""
     if not declaration or not name:
-        raise LineError(f"expected @attribute NAME TYPE, but found {shown(text)}", line)
+        raise FileError(f"expected @attribute NAME TYPE, but found {shown(text)}", line)
     known, listed = _TYPE.match(declaration["type"]), _LIST.match(declaration["type"])
     if known is None:
-        raise LineError(
+        raise FileError(
             f"the type of {shown(name)} must be numeric, string, date or a list in braces, not"
             f" {shown(declaration['type'])}; a name with spaces needs quotes",
             line,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from platform_plugins import limits
 from platform_plugins.datasets.cells import UNCLOSED, squeezed
-from platform_plugins.datasets.text import LineError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.wording import shown
 
 SEPARATOR, _A_QUOTED_TOKEN = "\1", "\0"
@@ -83,7 +83,7 @@ def _misfit(rows: str, width: int) -> int:
 
 def _refuse(bare: str, first_line: int, pattern: str, problem: str) -> None:
     if found := re.search(pattern, bare):
-        raise LineError(problem, first_line + bare.count("\n", 1, found.start()))
+        raise FileError(problem, first_line + bare.count("\n", 1, found.start()))
 
 
 def _expanded(text: str, first_line: int, zeros: Sequence[str]) -> str:
@@ -98,12 +98,12 @@ def _expanded(text: str, first_line: int, zeros: Sequence[str]) -> str:
 
 def _dense(row: str, zeros: Sequence[str], line: int) -> str:
     if not row.endswith("}"):
-        raise LineError("a sparse row must end with }", line)
+        raise FileError("a sparse row must end with }", line)
     pieces = _SPARSE_CELL.split(row[1:-1].strip(" \t\1"))
     given = dict(zip(map(int, pieces[1::3]), pieces[2::3], strict=True))
     if any(pieces[::3]) or 3 * len(given) + 1 != len(pieces) or max(given, default=0) >= len(zeros):
         problem = f"expected an index from 0 to {len(zeros) - 1}, used once, before each value in"
-        raise LineError(f"{problem} {shown(row.replace(SEPARATOR, ' '))}", line)
+        raise FileError(f"{problem} {shown(row.replace(SEPARATOR, ' '))}", line)
     cells = list(zeros)
     for index, value in given.items():
         cells[index] = value

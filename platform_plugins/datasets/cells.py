@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from platform_plugins.datasets.text import LineError
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column
 from platform_plugins.schema.spelling import MISSING_MARKS, number, recoded
@@ -77,7 +76,7 @@ class Cells:
 
         first = next(self.records(), None)
         if first is None:
-            raise InputError("has no rows of data")
+            raise FileError("has no rows of data")
         text = pa.dictionary(pa.int32(), pa.string())
         words = {p: text for p, c in enumerate(first.cells) if number(c, self.decimal) is None}
         words |= dict.fromkeys(as_text, text)
@@ -102,7 +101,7 @@ class Cells:
                 problem = str(error)
                 self._refuse_unclosed_quotes()
                 self._refuse_ragged_rows()
-        raise InputError(problem)
+        raise FileError(problem)
 
     def _read(
         self, positions: Collection[int], types: dict[int, Any], block: int
@@ -160,11 +159,11 @@ class Cells:
         closed = rf'(?:[^"]++|(?<![^{edge}])"(?:[^"]++|"")*+" *+(?![^{edge}])|(?<=[^{edge}])")*+'
         if self.quoted and (sound := re.match(closed, self.text)) and sound.end() < len(self.text):
             line = self.first_line + self.text.count("\n", 0, sound.end())
-            raise LineError(UNCLOSED, line)
+            raise FileError(UNCLOSED, line)
 
     def _refuse_ragged_rows(self) -> None:
         for line, cells in self.records():
             if len(cells) != self.width:
                 how = f" separated by {self.separator!r}" if self.quoted else ""
                 problem = f"expected {self.width} cells{how}, but the row has {len(cells)}"
-                raise LineError(problem, line)
+                raise FileError(problem, line)

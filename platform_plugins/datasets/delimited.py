@@ -16,8 +16,7 @@ from platform_plugins.datasets.dialect import (
 )
 from platform_plugins.datasets.header import count_title_rows, fitted_header, is_header, unnamed
 from platform_plugins.datasets.sheet import Sheet, check_header, folded
-from platform_plugins.datasets.text import LineError
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.schema.columns import Coded
 from platform_plugins.schema.spelling import is_numeral
 
@@ -34,7 +33,7 @@ def open_delimited(
     text = _without_blank_rows(written, separator)
     sample = list(islice(records(text, separator), SAMPLE_ROWS))
     if not sample:
-        raise InputError("is empty")
+        raise FileError("is empty")
     limits.check_limit(max(len(row.cells) for row in sample) - 1, limits.MAX_FEATURES, "features")
     description = _oranges_rows(written, separator)
     from_r = is_from_r(text)
@@ -107,7 +106,7 @@ def _from_line(text: str, start: int, header_line: int | None) -> str:
         header = f"\n{above[header_line - 1]}"
         if (repeat := body.find(f"{header}\n")) >= 0 or body.endswith(header):
             line = start + body.count("\n", 0, repeat if repeat >= 0 else -len(header))
-            raise LineError(f"the row repeats the header on line {header_line}", line)
+            raise FileError(f"the row repeats the header on line {header_line}", line)
     return body
 
 

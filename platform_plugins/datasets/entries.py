@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from platform_plugins.datasets.settings import WorkspaceSettings
-from platform_plugins.datasets.text import file_error, read_text
+from platform_plugins.datasets.text import FileError, read_text
 from platform_plugins.wording import shown
 
 METADATA_SUFFIX = "_metadata.json"
@@ -36,14 +36,14 @@ def read_entries(folder: Path, settings: WorkspaceSettings) -> dict[str, Listing
             first = entries.setdefault(entry.name, entry)
             if (first.class_name, first.numeric) != (entry.class_name, entry.numeric):
                 problem = f"{shown(entry.name)} is listed differently on line {first.line}"
-                raise file_error(path, problem, line)
+                raise FileError(problem, line, path)
     return entries
 
 
 def _find_metadata(folder: Path, csv_json_path: str) -> dict[str, Listing]:
     if not csv_json_path or not (folder / csv_json_path).is_dir():
         problem = f"CsvJSON needs csv_json_path to name a folder, not {shown(csv_json_path)}"
-        raise file_error(folder / ".env", problem)
+        raise FileError(problem, path=folder / ".env")
     paths = (folder / csv_json_path).glob(f"?*{METADATA_SUFFIX}")
     entries = [Listing(path.name.removesuffix(METADATA_SUFFIX), path) for path in paths]
     return {entry.name: entry for entry in entries}
@@ -53,10 +53,10 @@ def _parse_line(path: Path, text: str, line: int) -> Listing:
     fields = [field.strip() for field in text.rstrip("; \t").split(";")]
     has_other_separator = len(fields) == 1 and ("," in fields[0] or "\t" in fields[0])
     if len(fields) > 3 or not fields[0] or has_other_separator:
-        raise file_error(path, f"expected name;class;numeric, but found {shown(text)}", line)
+        raise FileError(f"expected name;class;numeric, but found {shown(text)}", line, path)
     name, class_name, numeric = fields + [""] * (3 - len(fields))
     if name.lower().endswith((".arff", ".csv")):
-        raise file_error(path, f"give the name {shown(name)} without its ending", line)
+        raise FileError(f"give the name {shown(name)} without its ending", line, path)
     return Listing(name, path, line, class_name or None, _parse_numeric(path, numeric, line))
 
 
@@ -72,4 +72,4 @@ def _parse_numeric(path: Path, text: str, line: int) -> list[int] | None:
             "the numeric features must be all, none, or a list of positions such as [0,3],"
             f" not {shown(text)}"
         )
-        raise file_error(path, problem, line) from None
+        raise FileError(problem, line, path) from None

@@ -23,8 +23,7 @@ from platform_plugins.datasets.library_formats import (
     open_workbook,
 )
 from platform_plugins.datasets.sheet import Sheet
-from platform_plugins.datasets.text import decoded, naming, read_bytes
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError, decoded, naming, read_bytes
 from platform_plugins.wording import shown_all
 
 STANDARD_INPUT = "-"
@@ -79,7 +78,7 @@ def _sheet(path: Path, features: Sequence[str] | None) -> Sheet:
     try:
         content = _unpacked(content)
     except _DAMAGE as error:
-        raise InputError(f"cannot be unpacked: {error}") from None
+        raise FileError(f"cannot be unpacked: {error}") from None
     if content.startswith(b"PAR1") and b"\0" in content:
         return open_parquet(content)
     if content.startswith((_ZIP, _OLD_WORKBOOK)):
@@ -89,7 +88,7 @@ def _sheet(path: Path, features: Sequence[str] | None) -> Sheet:
     if is_arff(text):
         return open_arff(text)
     if re.match(r'[\s[]*+\{\s*+"[^"]*+"\s*+:', text):
-        raise InputError("is JSON, which is not read as a table; save it as CSV or Parquet")
+        raise FileError("is JSON, which is not read as a table; save it as CSV or Parquet")
     if is_libsvm(text):
         return open_libsvm(text, features or ())
     return open_delimited(text, features)
@@ -110,7 +109,7 @@ def _unpacked(content: bytes) -> bytes:
     if _WORKBOOK_PARTS.intersection(names):
         return content
     if len(names) != 1:
-        raise InputError(f"it must hold one file, but holds {shown_all(names) or 'none'}")
+        raise FileError(f"it must hold one file, but holds {shown_all(names) or 'none'}")
     return _within_limit(archive.open(names[0]), packed)
 
 
@@ -126,4 +125,4 @@ def _check_size(size: int, packed_size: int) -> None:
     most, factor = limits.MAX_UNPACKED_BYTES, limits.MAX_UNPACKING_FACTOR
     if size > max(most, factor * packed_size):
         limit = f"{most:,} bytes and {factor} times its size"
-        raise InputError(f"it unpacks to more than the limit of {limit}; unpack it first")
+        raise FileError(f"it unpacks to more than the limit of {limit}; unpack it first")

@@ -6,7 +6,7 @@ import numpy as np
 
 from platform_plugins.datasets.reading import Reading
 from platform_plugins.datasets.sheet import Rows
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.schema.checks import MANY, are_nearly_unique
 from platform_plugins.schema.columns import Coded
 from platform_plugins.schema.spelling import (
@@ -42,7 +42,7 @@ def keep_labelled_rows(rows: Rows, target: str, is_guess: bool, reading: Reading
     if target not in sheet.declared_values and (
         why := _why_no_classes(rows.text(target), sheet.decimal)
     ):
-        raise InputError(f"the target {shown(target)} {why}; {_REMEDY}")
+        raise FileError(f"the target {shown(target)} {why}; {_REMEDY}")
 
 
 def _settle_marks(rows: Rows, target: str, are_gaps: bool) -> None:

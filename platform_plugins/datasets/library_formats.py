@@ -13,7 +13,7 @@ from platform_plugins import limits
 from platform_plugins.datasets.cells import plain_value
 from platform_plugins.datasets.delimited import open_delimited
 from platform_plugins.datasets.sheet import Kind, Sheet, check_header
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.schema.arrow import from_arrow
 from platform_plugins.schema.columns import Coded, Column, as_coded
 from platform_plugins.schema.spelling import number, recoded, typed
@@ -59,13 +59,13 @@ def open_parquet(content: bytes) -> Sheet:
         table.validate(full=True)
         index = (schema.pandas_metadata or {}).get("index_columns", [])
     except (pa.ArrowException, OSError, KeyError, UnicodeError) as error:
-        raise InputError(f"is not a sound Parquet file: {error}") from None
+        raise FileError(f"is not a sound Parquet file: {error}") from None
 
     def column(position: int) -> Column:
         kind = schema.types[position]
         if pa.types.is_nested(kind):
             name = shown(schema.names[position])
-            raise InputError(f"column {name} holds lists or records; leave it out with --drop")
+            raise FileError(f"column {name} holds lists or records; leave it out with --drop")
         if pa.types.is_duration(kind):
             return np.asarray(table.column(position).to_numpy() / np.timedelta64(1, "s"))
         found = from_arrow(table.column(position))
@@ -104,7 +104,7 @@ def open_workbook(content: bytes, features: Sequence[str] | None) -> Sheet:
             sheet = sheet or (found if found.height else None)
         rows = sheet.to_python(skip_empty_area=False) if sheet else []
     except calamine.CalamineError as error:
-        raise InputError(f"cannot be read as a workbook: {error}") from None
+        raise FileError(f"cannot be read as a workbook: {error}") from None
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row]
@@ -135,7 +135,7 @@ def open_libsvm(text: str, features: Sequence[str]) -> Sheet:
     try:
         X, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
-        raise InputError(f"is not LIBSVM's LABEL INDEX:VALUE ...: {error}") from None
+        raise FileError(f"is not LIBSVM's LABEL INDEX:VALUE ...: {error}") from None
     first = int(X.indices.min(initial=1))
     limits.check_limit(X.shape[1] - first, limits.MAX_FEATURES, "features")
     cells = X.shape[0] * (X.shape[1] - first)

@@ -11,8 +11,7 @@ from platform_plugins.datasets.formats import name_of, opened
 from platform_plugins.datasets.labels import keep_labelled_rows
 from platform_plugins.datasets.reading import Reading
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of
-from platform_plugins.datasets.text import LineError
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.schema.checks import Leak, leaks, misreadings
 from platform_plugins.schema.columns import Coded, Column, Table
 from platform_plugins.schema.spelling import (
@@ -67,7 +66,7 @@ def _features(sheet: Sheet, reading: Reading, target: str) -> list[str]:
     kept = {*reading.keep, *reading.categorical}
     for name in set(sheet.weights) - kept - {*reading.drop}:
         problem = f"column {shown(name)} holds row weights, which cannot be used"
-        raise InputError(f"{problem}; leave it out with --drop")
+        raise FileError(f"{problem}; leave it out with --drop")
     aside = {*sheet.ignored, *sheet.classes} - kept - {*reading.drop, target, reading.group}
     if aside:
         names = shown_all(name for name in sheet.names if name in aside)
@@ -87,11 +86,11 @@ def _without_leaks(
     for name, leak in found.items():
         if leak is Leak.COUNTER and name != reading.order_by:
             remedy = "leave it out with --drop or, if it is a true feature, use --keep"
-            raise InputError(f"column {shown(name)} {leak.value}; {remedy}")
+            raise FileError(f"column {shown(name)} {leak.value}; {remedy}")
     identifiers = [name for name in found if found[name] in (Leak.IDENTIFIER, Leak.GROUP)]
     groups = [name for name in found if found[name] is Leak.GROUP and not reading.group]
     if len(groups) > 1:
-        raise InputError(
+        raise FileError(
             f"{shown_all(groups)} are identifiers that repeat; name the one whose rows belong in"
             " one fold with --group, or make features of the others with --keep"
         )
@@ -121,7 +120,7 @@ def _order(rows: Rows, name: str) -> Floats:
     if isinstance(column, Coded):
         with rows.locating_errors():
             misreadings(column, name, rows.sheet.decimal)
-        raise InputError(f"column {shown(name)} must hold numbers or dates to order the rows")
+        raise FileError(f"column {shown(name)} must hold numbers or dates to order the rows")
     order = cells_of(column).astype(np.float64)
     if np.isnan(order).any():
         raise rows.error(f"the row has nothing in {shown(name)} to be ordered by", np.isnan(order))
@@ -141,7 +140,7 @@ def _feature(rows: Rows, name: str, is_chosen: bool) -> Column:
         sheet.notes += [f"The {doubt}" for doubt in misreadings(column, name, sheet.decimal)]
     except CellError as error:
         problem = f"{error} (or take the column as it is with --categorical, or --drop it)"
-        raise LineError(problem, rows.line(error.row)) from None
+        raise FileError(problem, rows.line(error.row)) from None
     return with_types(column)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from platform_plugins.datasets.sheet import Sheet
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.wording import shown, shown_all
 
 _USUAL_TARGETS = ("label", "target", "clase", "classe", "klasse")
@@ -44,10 +44,10 @@ class Reading:
             order_by=self.order_by and sheet.column(self.order_by),
         )
         for name in {*found.keep, *found.categorical}.intersection(found.drop):
-            raise InputError(f"column {shown(name)} cannot be both dropped and kept")
+            raise FileError(f"column {shown(name)} cannot be both dropped and kept")
         if found.target and found.target in (*found.drop, found.group, found.order_by):
             problem = "is the class, so it cannot be dropped, or group or order the rows"
-            raise InputError(f"column {shown(found.target)} {problem}")
+            raise FileError(f"column {shown(found.target)} {problem}")
         return found
 
     def class_column(self, sheet: Sheet) -> tuple[str, bool]:
@@ -58,11 +58,11 @@ class Reading:
         named = [name for name in sheet.classes if name not in taken]
         if len(named) > 1:
             problem = f"names {len(named)} classes, {shown_all(named)}; choose one with --target"
-            raise InputError(problem)
+            raise FileError(problem)
         taken.update(sheet.ignored, sheet.weights)
         free = [name for name in sheet.names if name not in taken]
         if not (named or free):
-            raise InputError("has no column left to be the class")
+            raise FileError("has no column left to be the class")
         if called := named or [name for name in free if name.lower() == "class"]:
             return called[-1], False
         likely = [name for name in free if name.lower() in _USUAL_TARGETS]

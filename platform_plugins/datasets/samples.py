@@ -9,8 +9,7 @@ import numpy as np
 from platform_plugins.arrays import Floats
 from platform_plugins.datasets.formats import opened
 from platform_plugins.datasets.sheet import Kind, Sheet, folded
-from platform_plugins.datasets.text import AnyPath
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import AnyPath, FileError
 from platform_plugins.schema.columns import Coded, Dates, Table
 from platform_plugins.schema.schema import Schema
 from platform_plugins.schema.vocabulary import Vocabulary
@@ -75,5 +74,5 @@ def _matched(sheet: Sheet, features: list[str]) -> list[str]:
         alike = [] if feature in present else spare.pop(folded(feature), [])
         names.append(alike[0] if len(alike) == 1 else feature)
     if not (sheet.has_header or present.intersection(names)):
-        raise InputError(f"has no header; add one that names {shown_all(features)}")
+        raise FileError(f"has no header; add one that names {shown_all(features)}")
     return names

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from platform_plugins.datasets.text import AnyPath, file_error, read_text
+from platform_plugins.datasets.text import AnyPath, FileError, read_text
 from platform_plugins.harness.discretizers import DISCRETIZERS
 from platform_plugins.harness.scores import SCORES
 from platform_plugins.wording import closest, shown, suggestion
@@ -53,22 +53,22 @@ def read_settings(folder: AnyPath) -> WorkspaceSettings:
         if binding.key is None and not binding.error:
             continue
         if binding.key is None or binding.value is None:
-            raise file_error(path, "expected key=value", line)
+            raise FileError("expected key=value", line, path)
         key = binding.key.lower()
         if key not in _PARSERS:
             if binding.key.isupper() and not closest(key, _PARSERS):
                 continue  # other programs keep their variables in .env too
             problem = f"unknown key {shown(binding.key)}; {suggestion(key, _PARSERS)}"
-            raise file_error(path, problem, line)
+            raise FileError(problem, line, path)
         if not binding.value.strip():
             continue
         try:
             value = _PARSERS[key](binding.value.strip())
         except ValueError as expected:
             problem = f"{key} must be {expected}, not {shown(binding.value)}"
-            raise file_error(path, problem, line) from None
+            raise FileError(problem, line, path) from None
         if values.setdefault(key, value) != value:
-            raise file_error(path, f"{key} is set twice, to different values", line)
+            raise FileError(f"{key} is set twice, to different values", line, path)
     return WorkspaceSettings(**values)
 
 

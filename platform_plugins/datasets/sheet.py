@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from platform_plugins import limits
 from platform_plugins.arrays import Numbers
-from platform_plugins.datasets.text import LineError
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError
 from platform_plugins.schema import moments
 from platform_plugins.schema.columns import Coded, Column, Dates
 from platform_plugins.schema.spelling import CellError, as_dates, as_numbers, recoded, typed
@@ -74,7 +73,7 @@ class Sheet:
         present = set(self.names)
         for name in names:
             if name not in present:
-                raise InputError(f"has no column {shown(name)}; {suggestion(name, self.names)}")
+                raise FileError(f"has no column {shown(name)}; {suggestion(name, self.names)}")
 
     def read(self, kinds: Mapping[str, Kind], large: Collection[str] = ()) -> "Rows":
         """The columns in `kinds`, in that order. `large` are known to reach a thousand."""
@@ -86,7 +85,7 @@ class Sheet:
         columns = {name: cut[place[name]] for name in kinds}
         rows = Rows(self, columns, kinds, np.arange(len(cells_of(next(iter(columns.values()))))))
         if not len(rows):
-            raise InputError("has no rows of data")
+            raise FileError("has no rows of data")
         limits.check_limit(len(rows), limits.MAX_ROWS, "rows")
         with rows.locating_errors():
             for name, column in columns.items():
@@ -137,16 +136,16 @@ class Rows:
     def line(self, row: int | None) -> int | None:
         return None if row is None else self.sheet.source.line(int(self.places[row]))
 
-    def error(self, problem: str, rows: Mask) -> InputError:
+    def error(self, problem: str, rows: Mask) -> FileError:
         """An error about the first of `rows`."""
-        return LineError(problem, self.line(int(rows.argmax())))
+        return FileError(problem, self.line(int(rows.argmax())))
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
         try:
             yield
         except CellError as error:
-            raise LineError(str(error), self.line(error.row)) from None
+            raise FileError(str(error), self.line(error.row)) from None
 
     def text(self, name: str) -> Coded:
         """A column that was read as text."""
@@ -157,7 +156,7 @@ class Rows:
     def take_labels(self, target: str) -> Coded:
         """Take the column of classes out, which leaves the features."""
         if len(self.columns) == 1:
-            raise InputError(
+            raise FileError(
                 f"has only the column {shown(target)} to use; a class and a feature are needed"
             )
         if (unlabelled := self.gaps(target)).any():
@@ -210,15 +209,15 @@ def cells_of(column: Column) -> Numbers:
 def note_on_dropping(dropped: Mask, why: str, first_line: int | None) -> str:
     """Refuses to drop every row."""
     if dropped.all():
-        raise InputError(f"no row is left once those {why} are dropped")
+        raise FileError(f"no row is left once those {why} are dropped")
     first = f", the first on line {first_line}" if first_line else ""
     return f"Dropped {dropped.sum():,} of {len(dropped):,} rows {why}{first}"
 
 
 def check_header(names: list[str], line: int | None) -> None:
     if not any(names):
-        raise LineError("the header names no column", line)
+        raise FileError("the header names no column", line)
     limits.check_limit(len(names) - 1, limits.MAX_FEATURES, "features")
     for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
-            raise LineError(f"{count} columns are named {shown(name)}", line)
+            raise FileError(f"{count} columns are named {shown(name)}", line)

@@ -20,21 +20,13 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our errors 
 _BINARY = "\0\1"  # no text holds these, which leaves them free to mark places in it
 
 
-class LineError(InputError):
-    """A mistake on a line of whichever file `naming` names."""
+class FileError(InputError):
+    """A mistake in a file. Without a `path`, it is in the one that `naming` names."""
 
-    def __init__(self, problem: str, line: int | None = None) -> None:
-        super().__init__(problem)
-        self.line = line
-
-
-class _FileError(InputError):
-    """Names its file already."""
-
-
-def file_error(path: AnyPath, problem: str, line: int | None = None) -> InputError:
-    place = os.fspath(path) if line is None else f"{os.fspath(path)}, line {line}"
-    return _FileError(f"{place}: {problem}")
+    def __init__(self, problem: str, line: int | None = None, path: AnyPath = "") -> None:
+        place = os.fspath(path) + (f", line {line}" if line else "")
+        super().__init__(f"{place}: {problem}" if path else problem)
+        self.line, self.path = line, path
 
 
 @contextmanager
@@ -42,10 +34,10 @@ def naming(path: AnyPath) -> Iterator[None]:
     """Errors inside are about this file, so the code that reads it need not know its name."""
     try:
         yield
-    except _FileError:
-        raise
     except InputError as error:
-        raise file_error(path, str(error), getattr(error, "line", None)) from None
+        if getattr(error, "path", ""):
+            raise
+        raise FileError(str(error), getattr(error, "line", None), path) from None
 
 
 def read_text(path: AnyPath) -> str:
@@ -57,7 +49,7 @@ def read_bytes(path: AnyPath) -> bytes:
     try:
         return Path(path).read_bytes()
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
+        raise FileError(f"cannot be read: {error.strerror}") from None
 
 
 def decoded(content: bytes) -> str:
@@ -68,10 +60,10 @@ def decoded(content: bytes) -> str:
     text, marked = reading.unicode_markup, reading.detector.sniffed_encoding
     if marked and marked != reading.original_encoding:
         line = content.decode(marked, "replace").partition("\ufffd")[0].count("\n") + 1
-        raise LineError(f"the file is marked as {marked}, but this line is not", line)
+        raise FileError(f"the file is marked as {marked}, but this line is not", line)
     is_garbled = bool(text) and reading.contains_replacement_characters
     if text is None or is_garbled or any(character in text for character in _BINARY):
-        raise InputError("is not text in an encoding that can be read; save it as UTF-8")
+        raise FileError("is not text in an encoding that can be read; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -83,8 +75,8 @@ def read_json(path: AnyPath, type: type[T]) -> T:
     except msgspec.DecodeError as error:
         offset = re.search(r" \(byte (\d+)\)$", str(error))
         if offset is None:
-            raise file_error(path, str(error) if content.strip() else "is empty") from None
+            raise FileError(str(error) if content.strip() else "is empty", path=path) from None
         line = content.count(b"\n", 0, int(offset[1])) + 1
-        raise file_error(path, str(error)[: offset.start()], line) from None
+        raise FileError(str(error)[: offset.start()], line, path) from None
     except RecursionError:
-        raise file_error(path, "the JSON is nested too deeply") from None
+        raise FileError("the JSON is nested too deeply", path=path) from None

@@ -16,8 +16,7 @@ from platform_plugins.datasets.dataset import Dataset
 from platform_plugins.datasets.delimited import open_delimited
 from platform_plugins.datasets.entries import Listing
 from platform_plugins.datasets.sheet import Kind, Rows, Sheet, cells_of, note_on_dropping
-from platform_plugins.datasets.text import LineError, file_error, naming, read_json, read_text
-from platform_plugins.errors import InputError
+from platform_plugins.datasets.text import FileError, naming, read_json, read_text
 from platform_plugins.schema.columns import Coded
 from platform_plugins.schema.spelling import has_fractions, number
 from platform_plugins.schema.vocabulary import Vocabulary
@@ -51,7 +50,7 @@ def _load_arff(text: str, entry: Listing, drop_missing: bool) -> Dataset:
         problem = (
             f"{entry.name}.arff has no class {shown(target)}; {suggestion(target, sheet.names)}"
         )
-        raise file_error(entry.listed_in, problem, entry.line)
+        raise FileError(problem, entry.line, entry.listed_in)
     if drop_missing:
         lines = text.split("\n")
 
@@ -101,7 +100,7 @@ def _load_csv_json(text: str, entry: Listing, drop_missing: bool) -> Dataset:
     sheet.source = replace(_cells(sheet), value=lambda cell: cell.strip() or None)
     *features, target = sheet.names
     if metadata.target_name in features:
-        raise InputError(f"the target {shown(metadata.target_name)} must be the last column")
+        raise FileError(f"the target {shown(metadata.target_name)} must be the last column")
     numeric = set(metadata.feature_types.numeric) - {target}
     if absent := sorted(numeric - set(features)):
         sheet.notes.append(
@@ -164,7 +163,7 @@ def _open_csv(text: str) -> Sheet:
     sheet = open_delimited(text)
     if not sheet.has_header:
         problem = "expected a header that names each column, but this row looks like data"
-        raise LineError(problem, sheet.source.line(0))
+        raise FileError(problem, sheet.source.line(0))
     return sheet
 
 
@@ -196,7 +195,7 @@ def _as_catalogued(dataset: Dataset, entry: Listing) -> Dataset:
     numeric = set(range(count) if entry.numeric is None else entry.numeric)
     if max(numeric, default=0) >= count:
         problem = f"{shown(entry.name)} has features 0 to {count - 1}, so none at {max(numeric)}"
-        raise file_error(entry.listed_in, problem, entry.line)
+        raise FileError(problem, entry.line, entry.listed_in)
     categories, ordered, truncated = {}, [], []
     for position, (values, name) in enumerate(zip(dataset.X, dataset.features, strict=True)):
         if position in numeric:
