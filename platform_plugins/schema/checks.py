@@ -106,7 +106,7 @@ def are_nearly_unique(distinct: int, rows: int) -> bool:
 
 def misreadings(words: Coded, name: str, decimal: str = ".") -> list[str]:
     """Doubts about a column of text. Raises if it is meant as numbers or dates, but for strays."""
-    values, found = words.values, []
+    values, found = words.values, list[str]()
     if not all_are(values, (str,)):
         return []
     if len(set(map(str.casefold, values))) < len(values) <= MANY:  # more may be an alphabet
@@ -227,7 +227,8 @@ def _come_in_blocks(y: Numbers) -> bool:
         return False
     sizes = np.bincount(y).astype(np.float64)
     if_shuffled = len(y) - sizes @ sizes / len(y)
-    return bool(changes < max(np.count_nonzero(sizes), _STRAYS * (if_shuffled - if_shuffled**0.5)))
+    is_sorted = changes < np.count_nonzero(sizes)
+    return bool(is_sorted or changes < _STRAYS * (if_shuffled - if_shuffled**0.5))  # past chance
 
 
 def _with_distant_ends(table: Table) -> list[int]:
