@@ -1,17 +1,27 @@
 """Turning what callers pass (lists, arrays, tensors) into checked NumPy arrays, and back."""
 
 import sys
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.errors import InputError
 
+T = TypeVar("T")
 Data: TypeAlias = Any  # nested lists, a NumPy array or a torch tensor
 Numbers: TypeAlias = NDArray[Any]  # of any integer or float type, with any strides
 Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int32]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    """The items of each key, in order of first appearance."""
+    groups: dict[Hashable, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
 
 
 def is_of(data: Data, library: str, kind: str) -> bool:
@@ -61,6 +71,19 @@ def dense_row(X: Numbers, feature: int) -> Numbers:
 
 def take_samples(X: Numbers, rows: Numbers) -> Numbers:
     return X.take(rows, axis=1) if isinstance(X, np.ndarray) else X[:, rows]
+
+
+def look_up(ascending: Floats, values: Numbers) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Where each value is in `ascending`, whose last may be NaN, and whether it is there at all."""
+    places = ascending[:-1].searchsorted(values)
+    found = ascending[places]
+    return places, (found == values) | (np.isnan(found) & np.isnan(values))
+
+
+def accuracy(correct: NDArray[np.bool_], weights: Floats | None = None) -> float:
+    if not len(correct):
+        raise InputError("X has no samples to score")
+    return float(np.average(correct, weights=weights))
 
 
 def as_labels(y: Data, rows: int, classes: int) -> Labels:

@@ -4,6 +4,8 @@ import os
 import secrets
 from pathlib import Path
 
+from platform_plugins.errors import InputError
+
 
 def write_atomically(
     path: str | os.PathLike[str], content: bytes | str, *, durable: bool = True
@@ -32,3 +34,9 @@ def write_atomically(
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_overwriting(output: Path, *inputs: Path) -> None:
+    for source in inputs:
+        if output.exists() and source.exists() and output.samefile(source):
+            raise InputError(f"the output would overwrite {source}; choose another file")

@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "bayes": {"core", "interfaces", "registry"},
     "peers": {"core", "interfaces", "registry"},
     "contract": {"interfaces", "registry"},
-    "bridge": {"interfaces", "registry", "datasets"},
+    "bridge": {"core", "interfaces", "registry", "datasets"},
     "harness": {"core", "interfaces", "registry", "datasets"},
     "pages": {"core"},
     "comparison": {"registry", "datasets", "harness", "pages"},

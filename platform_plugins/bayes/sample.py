@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.arrays import Floats, Labels, Numbers, look_up
 from platform_plugins.errors import InputError
 from platform_plugins.interfaces import TrainingData
 
@@ -40,8 +40,8 @@ class States:
         if self._not_counting:
             X = X.astype(np.float64)
         for feature, values in self._not_counting.items():
-            first, past = (values.searchsorted(X[feature], side) for side in ("left", "right"))
-            X[feature] = np.where(past > first, first, UNKNOWN)
+            places, known = look_up(values, X[feature])
+            X[feature] = np.where(known, places, UNKNOWN)
         with np.errstate(invalid="ignore"):
             codes = X.astype(np.int32, order="C")
         codes[(codes != X) | (codes < 0) | (codes >= self.sizes[:, None])] = UNKNOWN

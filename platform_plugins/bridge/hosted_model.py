@@ -8,9 +8,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from platform_plugins import limits
-from platform_plugins.arrays import Floats, Labels, Numbers, as_labels, as_numbers, as_probabilities
+from platform_plugins.arrays import (
+    Floats,
+    Labels,
+    Numbers,
+    accuracy,
+    as_labels,
+    as_numbers,
+    as_probabilities,
+)
 from platform_plugins.bridge.workspace import Outline, workspace_in
-from platform_plugins.errors import InputError
 from platform_plugins.interfaces import Bins, Classifier, Smoothing, Status
 from platform_plugins.interfaces.training_data import check_orientation
 
@@ -82,10 +89,7 @@ class HostedModel:
     def score(self, X: LentArray, y: LentArray) -> float:
         """Accuracy. Without states a test row's class may be past the model's last: a miss."""
         predicted = self.predict(X)
-        if len(predicted) == 0:
-            raise InputError("X has no samples to score")
-        labels = as_labels(_borrow(y), len(predicted), limits.MAX_CLASSES)
-        return float(np.mean(predicted == labels))
+        return accuracy(predicted == as_labels(_borrow(y), len(predicted), limits.MAX_CLASSES))
 
     def getStatus(self) -> Status:
         return Status(self._model.getStatus())

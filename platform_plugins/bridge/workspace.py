@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from platform_plugins.arrays import Labels, Numbers
+from platform_plugins.core.copies import row_hashes
 from platform_plugins.datasets import Catalogue, Dataset, read_settings
 from platform_plugins.errors import InputError
 from platform_plugins.wording import shown_all
@@ -134,9 +135,4 @@ def _command_line() -> list[str]:
 
 
 def _hashed(X: Numbers, y: Labels) -> NDArray[np.uint64]:
-    hashes = y.astype(np.uint64)
-    for column in X:
-        bits = (column.astype(np.float32) + 0).view(np.uint32)  # adding 0 turns -0 into 0
-        hashes = (hashes + bits) * np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-    return hashes
+    return row_hashes(X.astype(np.float32)) + y.astype(np.uint64)

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import show
-from platform_plugins.files import write_atomically
+from platform_plugins.files import refuse_overwriting, write_atomically
 
 
 @click.command()

@@ -51,13 +51,8 @@ def _show_datasets() -> None:
             warn(str(error))
             rows.append([name, *"????"])
         else:
-            features = len(dataset.features)
-            sizes = (
-                len(dataset.y),
-                features,
-                features - len(dataset.categories),
-                len(dataset.labels),
-            )
+            features, samples = dataset.X.shape
+            sizes = samples, features, features - len(dataset.categories), len(dataset.labels)
             rows.append([name, *(f"{size:,}" for size in sizes)])
     headings = ["Name", "Rows", "Features", "Numeric", "Classes"]
     print_table("Data sets", headings, rows, numeric={1, 2, 3, 4})

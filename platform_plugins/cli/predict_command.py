@@ -7,13 +7,12 @@ import click
 import msgspec
 import numpy as np
 
-from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import show, tell
 from platform_plugins.core.fitted import FittedModel
 from platform_plugins.datasets.formats import opened
 from platform_plugins.datasets.samples import Samples, read_samples
 from platform_plugins.explain.reasons import reason_headings, strongest_reasons
-from platform_plugins.files import write_atomically
+from platform_plugins.files import refuse_overwriting, write_atomically
 from platform_plugins.wording import csv_cell
 
 _BATCH_CELLS = 1 << 20

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from platform_plugins.arrays import grouped
 from platform_plugins.cli import options
 from platform_plugins.cli.repeating import repeating_command
 from platform_plugins.cli.terminal import print_table, score_text, show, warn
@@ -94,7 +95,7 @@ def command(
 
     results: dict[Trial, DatasetResult] = {}
     paths, model_names = [], [model.name for model in chosen]
-    for own in _grouped(trials, lambda trial: (trial.job.model.name, trial.design.discretizer)):
+    for own in grouped(trials, lambda trial: (trial.job.model.name, trial.design.discretizer)):
         file = reports.result_file(
             own,
             title=printable(title),
@@ -113,20 +114,13 @@ def command(
     if trials:
         settled = summary(*(design.suited_to(trials[0].dataset) for design in designs))
         _show_results(f"{title}: {settled}" if title else settled, {t: results[t] for t in trials})
-    for own in _grouped(trials, lambda trial: trial.job.model.name):
+    for own in grouped(trials, lambda trial: trial.job.model.name):
         _show_hyperparameters(own)
     for trial in trials:
         _show_warnings(trial, results[trial])
     for path in paths:
         show(f"Saved {path}")
     session.close()
-
-
-def _grouped(trials: Sequence[Trial], key: Callable[[Trial], Hashable]) -> list[list[Trial]]:
-    groups = defaultdict(list)
-    for trial in trials:
-        groups[key(trial)].append(trial)
-    return list(groups.values())
 
 
 def _show_results(title: str, results: Mapping[Trial, DatasetResult]) -> None:
@@ -157,8 +151,8 @@ def _unflattered(trial: Trial, result: DatasetResult) -> str:
         return ""
     if (without := result.copies.score_without) is None:
         return "no rows"
-    sign = -1 if SCORES[trial.design.score].lower_is_better else 1
-    return score_text(without, None) if sign * (result.score - without) >= _FLATTERY else ""
+    gain = SCORES[trial.design.score].sign * (result.score - without)
+    return score_text(without, None) if gain >= _FLATTERY else ""
 
 
 def _show_hyperparameters(trials: Sequence[Trial]) -> None:

@@ -13,7 +13,6 @@ from platform_plugins.cli.options import DataChoice, RunningChoice
 from platform_plugins.cli.terminal import explained, progress, tell, warn
 from platform_plugins.datasets import Catalogue, Dataset
 from platform_plugins.errors import InputError
-from platform_plugins.harness.checkpoints import Checkpoints
 from platform_plugins.harness.cluster import run_on_cluster
 from platform_plugins.harness.configured import ConfiguredModel
 from platform_plugins.harness.design import ALL_ROWS, Design
@@ -25,11 +24,11 @@ from platform_plugins.wording import listed, printable, shown
 
 class Session:
     def __init__(self, running: RunningChoice, folder: Path | None) -> None:
-        """Finished folds are kept inside `folder`, if there is one, until they are saved."""
         if folder and folder.is_file():
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder))
-        self.experiment = Experiment(Checkpoints(folder))
+        self.experiment = Experiment(folder)
         self._running = running
+        self._succeeded: list[Trial] = []
         self._failed: list[str] = []
 
     def models(self, names: Sequence[str]) -> list[ConfiguredModel]:
@@ -70,29 +69,25 @@ class Session:
             tell(f"Continuing an interrupted run: {done} of {total} folds were finished.")
         with progress(done, total, self._running.quiet) as step:
             self.experiment.run(self._runner(), lambda t: step(t.name if t.is_over() else None))
-        succeeded = []
         for trial in trials:
             if (reason := trial.failure()) is None:
-                succeeded.append(trial)
+                self._succeeded.append(trial)
             else:
                 self.fail(trial.name, reason)
-        return succeeded
+        return self._succeeded
 
     def fail(self, name: str, reason: str) -> None:
         self._failed.append(name)
-        tell(
-            f"Error: {reason}"
-            if reason.lstrip("'").startswith(name)
-            else f"Error: {name}: {reason}"
-        )
+        is_named = reason.lstrip("'").startswith(name)
+        tell(f"Error: {reason}" if is_named else f"Error: {name}: {reason}")
 
     def close(self) -> None:
         """Call this once the results are saved. It ends the command if anything failed."""
-        saved = [trial for trial in self.experiment.trials if trial.failure() is None]
-        for trial in saved:
-            self.experiment.checkpoints.discard(trial.key, trial.design.splits())
+        for trial in self._succeeded:
+            if trial.checkpoints:
+                trial.checkpoints.discard(trial.design.splits())
         if self._failed:
-            if saved:
+            if self._succeeded:
                 tell(f"These failed, and have no results: {'; '.join(self._failed)}")
             raise click.exceptions.Exit(1)
 

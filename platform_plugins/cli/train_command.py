@@ -11,12 +11,12 @@ import numpy as np
 from platform_plugins import registry
 from platform_plugins.arrays import Labels, Numbers
 from platform_plugins.cli.options import hyperparameters_option, reading_options
-from platform_plugins.cli.outputs import refuse_overwriting
 from platform_plugins.cli.terminal import tell, warn
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.training import Encoded
 from platform_plugins.datasets import Catalogue, Dataset, Reading, read_settings
 from platform_plugins.errors import InputError
+from platform_plugins.files import refuse_overwriting
 from platform_plugins.interfaces import Status
 from platform_plugins.models.plugin import MODELS
 from platform_plugins.schema.columns import Coded, Column
@@ -52,7 +52,7 @@ def command(
 
     DATA is a file, - for standard input, or a data set's name.
     """
-    from platform_plugins.storage.model_file import SavedModel, write
+    from platform_plugins.storage.model_file import save
 
     refuse_overwriting(output, Path(data))
     model = registry.installed().create(name)
@@ -76,9 +76,7 @@ def command(
     for note in model.getNotes():
         (tell if model.getStatus() == Status.NORMAL else warn)(note)
     # The scikit-learn face is the one that knows labels and categories by their names.
-    write(
-        output, SavedModel("scikit-learn", model.model_name, model.arguments_for(settings), fitted)
-    )
+    save(output, model, "scikit-learn", model.arguments_for(settings))
     tell(
         f"Saved {model.model_name} to {output}: {counted(len(fitted.forest.trees), 'tree')}"
         f" predicting {schema.target} from {counted(len(X), 'feature')},"

@@ -7,7 +7,7 @@ import numpy as np
 
 from platform_plugins.comparison.entries import Entry
 from platform_plugins.comparison.pairs import Pair
-from platform_plugins.comparison.runs import Run, sign_of
+from platform_plugins.comparison.runs import Run
 from platform_plugins.comparison.selection import Selection
 from platform_plugins.comparison.statistics import ROUNDING
 from platform_plugins.harness.scores import SCORES
@@ -64,7 +64,7 @@ def _gain_from_copies(run: Run) -> float:
         return 0
     if copies.score_without is None:
         return math.inf
-    return run.merit - sign_of(run.score_name) * copies.score_without
+    return run.merit - SCORES[run.score_name].sign * copies.score_without
 
 
 def _b_best_ranks_noise(entries: list[Entry], dataset: str) -> bool:

@@ -2,16 +2,15 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
+from platform_plugins.arrays import grouped
 from platform_plugins.comparison.effects import Effects, effects
 from platform_plugins.comparison.provenance import hyper_file
 from platform_plugins.comparison.runs import Run
 from platform_plugins.harness.results import TuningKind
 
-T = TypeVar("T")
 Runs: TypeAlias = list[Run]
 
 
@@ -37,13 +36,6 @@ def gather(runs: Runs) -> list[Entry]:
     for entry in entries:
         entry.runs.sort(key=age.__getitem__)
     return sorted(entries, key=lambda entry: age[entry.runs[0]])
-
-
-def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    groups: dict[Hashable, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return list(groups.values())
 
 
 def _entries(runs: Runs) -> list[Entry]:

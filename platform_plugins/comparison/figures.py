@@ -75,7 +75,7 @@ def rank_diagram(comparison: Comparison) -> Iterator[Figure]:
 @contextmanager
 def score_against_time(comparison: Comparison) -> Iterator[Figure]:
     """Points are numbered, and named in a column beside the plot, where names cannot collide."""
-    sign = -1 if comparison.score.lower_is_better else 1
+    sign = comparison.score.sign
     standings = sorted(comparison.standings, key=lambda s: sign * s.scores.mean())
     scores = np.array([standing.scores.mean() for standing in standings])
     times = np.array([standing.total_seconds * 1000 for standing in standings])

@@ -3,7 +3,8 @@
 from pathlib import Path
 from statistics import fmean
 
-from platform_plugins.comparison.entries import Entry, Runs, gather, grouped
+from platform_plugins.arrays import grouped
+from platform_plugins.comparison.entries import Entry, Runs, gather
 from platform_plugins.comparison.labels import label
 from platform_plugins.comparison.layout import Cell, ReportTable
 from platform_plugins.comparison.reading import read_runs

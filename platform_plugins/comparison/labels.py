@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from platform_plugins.arrays import grouped
 from platform_plugins.comparison.effects import effects
-from platform_plugins.comparison.entries import Entry, grouped
+from platform_plugins.comparison.entries import Entry
 from platform_plugins.errors import InputError
 from platform_plugins.registry import PREFIX
 from platform_plugins.wording import printable

@@ -1,13 +1,12 @@
 """Tests between two entries, which read those two entries' results and nothing else."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from platform_plugins.arrays import Floats
+from platform_plugins.arrays import Floats, grouped
 from platform_plugins.comparison import statistics
 from platform_plugins.comparison.entries import Entry
 from platform_plugins.comparison.runs import Run
@@ -98,13 +97,11 @@ def adjust(family: list[Pair]) -> None:
 
 def add_chances(pairs: list[Pair], rope: float) -> None:
     """Pairs with as many data sets share the draws, which depend on that number alone."""
-    by_size = defaultdict(list)
     for pair in pairs:
         if pair.by_fold:
             pair.chances = Chances(*statistics.bayesian_correlated_t(*pair.by_fold, rope).tolist())
-        elif len(pair.gains) >= LEAST_DATASETS:
-            by_size[len(pair.gains)].append(pair)
-    for alike in by_size.values():
+    broad = (pair for pair in pairs if len(pair.gains) >= LEAST_DATASETS)
+    for alike in grouped(broad, lambda pair: len(pair.gains)):
         gains = np.array([list(pair.gains.values()) for pair in alike]).T
         for pair, row in zip(alike, statistics.bayesian_signed_rank(gains, rope), strict=True):
             pair.chances = Chances(*row.tolist())

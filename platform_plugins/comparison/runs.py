@@ -98,7 +98,7 @@ class Run:
     def merit(self) -> float:
         """The score, signed so that more is better; NaN if it is null."""
         score = self.result.score
-        return np.nan if score is None else sign_of(self.score_name) * score
+        return np.nan if score is None else SCORES[self.score_name].sign * score
 
     @property
     def predict_seconds(self) -> float:
@@ -125,7 +125,7 @@ class Run:
 
     def merit_by_fold(self) -> dict[tuple[int, int], float]:
         scores = zip(self.seeds_and_folds(), self.result.fold_scores(), strict=False)
-        return {key: sign_of(self.score_name) * s for key, s in scores if s is not None}
+        return {key: SCORES[self.score_name].sign * s for key, s in scores if s is not None}
 
     @cached_property
     def confusions(self) -> Confusions | None:
@@ -181,7 +181,3 @@ class Run:
         elif self.result.hyperparameters:
             words += ["--hyperparameters", json.dumps(self.result.hyperparameters)]
         return shlex.join(words)
-
-
-def sign_of(score_name: str) -> int:
-    return -1 if SCORES[score_name].lower_is_better else 1

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from platform_plugins.arrays import grouped
 from platform_plugins.comparison.analysis import Comparison
-from platform_plugins.comparison.entries import grouped
 from platform_plugins.comparison.pairs import Method, Pair
 from platform_plugins.comparison.runs import PLATFORM_SPLIT
 from platform_plugins.comparison.statistics import least_for_wilcoxon

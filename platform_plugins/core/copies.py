@@ -15,10 +15,12 @@ _BATCH_CELLS = 1 << 15
 
 
 def copy_groups(X: Numbers) -> Labels:
-    """For each sample of a features x samples array, a number from 0 up that its copies share.
+    """For each sample of a features x samples array, a number from 0 up that its copies share."""
+    return in_order_of_appearance(row_hashes(X))
 
-    Rows are told apart by a 64-bit hash, as sorting them whole would take longer than a fit.
-    """
+
+def row_hashes(X: Numbers) -> Hashes:
+    """These tell rows apart, as sorting them whole would take longer than a fit."""
     features, rows = X.shape
     keys = _scrambled(np.arange(1, features + 1, dtype=np.uint64)) | np.uint64(1)
     hashes = np.zeros(rows, np.uint64)
@@ -29,7 +31,7 @@ def copy_groups(X: Numbers) -> Labels:
     else:  # zeros hash to zero
         cells = X.tocoo()
         np.add.at(hashes, cells.col, _hashes(cells.data, keys[cells.row]))
-    return in_order_of_appearance(hashes)
+    return hashes
 
 
 def in_order_of_appearance(values: Numbers) -> Labels:

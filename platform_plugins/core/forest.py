@@ -9,7 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.arrays import Floats, Labels, Numbers, look_up
 from platform_plugins.core.ballot import Ballot
 from platform_plugins.core.native import (
     Control,
@@ -60,9 +60,7 @@ class Statistic:
     unseen: float  # for any other category
 
     def of(self, given: Numbers) -> Floats:
-        places = self.categories[:-1].searchsorted(given)
-        found = self.categories[places]
-        known = (found == given) | (np.isnan(found) & np.isnan(given))
+        places, known = look_up(self.categories, given)
         return np.where(known, self.values[places], self.unseen)
 
 

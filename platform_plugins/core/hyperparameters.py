@@ -73,17 +73,13 @@ def seed(name: str, value: Any) -> int:
     return int(value)
 
 
-def bins(name: str, value: Any) -> int:
-    return whole_number(name, value, least=2)
-
-
 def threads(name: str, value: Any) -> int:
     if not _is_whole(value) or value == 0:
         raise InputError(f"{name} must be None or a whole number other than 0, not {value!r}")
     return int(value)
 
 
-def class_factors(name: str, value: Any) -> str | dict[Any, float]:
+def class_weights(name: str, value: Any) -> str | dict[Any, float]:
     if isinstance(value, str) and value == "balanced":
         return value
     if not isinstance(value, Mapping):

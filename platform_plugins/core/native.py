@@ -8,21 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from platform_plugins.core._native import ffi, lib
+from platform_plugins.core._native import ffi
+from platform_plugins.core._native import lib as lib
 from platform_plugins.errors import InputError
-
-__all__ = [
-    "Control",
-    "Matrix",
-    "brief_control",
-    "check",
-    "lib",
-    "new",
-    "owned",
-    "pointer",
-    "records",
-    "vote_row",
-]
 
 new = ffi.new
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any, Self
 
 from platform_plugins.core import hyperparameters as must_be
@@ -28,8 +29,8 @@ class Settings:
     max_features: int | float | str | None = _setting(None, must_be.feature_count)
     splitter: str = _setting("best", must_be.splitter)
     random_state: int | None = _setting(None, must_be.seed)
-    max_bins: int | None = _setting(None, must_be.bins)
-    class_weight: str | Mapping[Any, float] | None = _setting(None, must_be.class_factors)
+    max_bins: int | None = _setting(None, partial(must_be.whole_number, least=2))
+    class_weight: str | Mapping[Any, float] | None = _setting(None, must_be.class_weights)
     n_jobs: int | None = _setting(None, must_be.threads)
 
     @classmethod

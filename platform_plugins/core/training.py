@@ -52,11 +52,8 @@ class Encoded:
         self.problem = problem
         self.threads = thread_count(settings.n_jobs, problem.X.size)
         self._matrix = Matrix(problem.X)
-        control, spans, dataset = (
-            Control(self.threads),
-            new("double[]", features),
-            new("pp_dataset **"),
-        )
+        control = Control(self.threads)
+        spans, dataset = new("double[]", features), new("pp_dataset **")
         status = lib.pp_encode(
             self._matrix.struct,
             bytes(problem.categorical),

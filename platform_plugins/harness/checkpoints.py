@@ -12,7 +12,7 @@ import numpy as np
 
 from platform_plugins.datasets import Dataset
 from platform_plugins.files import write_atomically
-from platform_plugins.harness.design import Design
+from platform_plugins.harness.design import Design, Split
 from platform_plugins.harness.evaluation import FoldResult
 from platform_plugins.harness.plugin_code import code_digest
 from platform_plugins.harness.tasks import Job
@@ -41,30 +41,24 @@ def job_key(job: Job, design: Design, dataset: Dataset, digest: str) -> str:
 
 @dataclass(frozen=True)
 class Checkpoints:
-    """One file per job and fold, in a hidden folder inside `parent`. None keeps nothing."""
+    """One job's folds, a file each, in a hidden folder that other jobs and runs may share."""
 
-    parent: Path | None
+    folder: Path
+    key: str
 
-    def load(self, key: str, seed: int, number: int) -> FoldResult | None:
-        if self.parent:
-            path = self._path(self.parent, key, seed, number)
-            with suppress(FileNotFoundError, msgspec.DecodeError):
-                return msgspec.msgpack.decode(path.read_bytes(), type=FoldResult)
+    def load(self, split: Split) -> FoldResult | None:
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            return msgspec.msgpack.decode(self._path(*split).read_bytes(), type=FoldResult)
         return None
 
-    def store(self, key: str, seed: int, number: int, result: FoldResult) -> None:
-        if self.parent:
-            path = self._path(self.parent, key, seed, number)
-            write_atomically(path, msgspec.msgpack.encode(result), durable=False)
+    def store(self, split: Split, result: FoldResult) -> None:
+        write_atomically(self._path(*split), msgspec.msgpack.encode(result), durable=False)
 
-    def discard(self, key: str, splits: Iterable[tuple[int, int]]) -> None:
-        """Remove one job's files, once its result is safe. Other runs may share the folder."""
-        if self.parent:
-            for split in splits:
-                self._path(self.parent, key, *split).unlink(missing_ok=True)
-            with suppress(OSError):
-                (self.parent / FOLDER).rmdir()
+    def discard(self, splits: Iterable[Split]) -> None:
+        for split in splits:
+            self._path(*split).unlink(missing_ok=True)
+        with suppress(OSError):
+            self.folder.rmdir()
 
-    @staticmethod
-    def _path(parent: Path, key: str, seed: int, number: int) -> Path:
-        return parent / FOLDER / f"{key}_{seed}_{number}"
+    def _path(self, seed: int, number: int) -> Path:
+        return self.folder / f"{self.key}_{seed}_{number}"

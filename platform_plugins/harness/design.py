@@ -21,6 +21,7 @@ from platform_plugins.interfaces import Bins, Classifier, Smoothing
 from platform_plugins.schema.vocabulary import Vocabulary
 
 T = TypeVar("T")
+Split = tuple[int, int]  # a fold's seed and number
 
 UNSEEDED = -1  # the seed that asks for a drawn one
 ALL_ROWS = slice(None)
@@ -87,8 +88,8 @@ class Design:
     smoothing: Smoothing
     score: str
 
-    def splits(self) -> list[tuple[int, int]]:
-        """Each fold's seed and number, in the order of result files."""
+    def splits(self) -> list[Split]:
+        """In the order of result files."""
         return [(seed, number) for seed in self.seeds for number in range(self.folds)]
 
     def suited_to(self, dataset: Dataset) -> "Design":

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from threading import Lock
 
+from platform_plugins.arrays import grouped
 from platform_plugins.datasets import Dataset
-from platform_plugins.harness.checkpoints import Checkpoints, data_digest, job_key
-from platform_plugins.harness.design import Design
+from platform_plugins.harness.checkpoints import FOLDER, Checkpoints, data_digest, job_key
+from platform_plugins.harness.design import Design, Split
 from platform_plugins.harness.evaluation import FoldResult
 from platform_plugins.harness.tasks import Answer, Job, Runner, Task, Work
 
@@ -20,9 +22,9 @@ class Trial:
     data_digest: str
     job: Job
     design: Design
-    key: str
+    checkpoints: Checkpoints | None
     is_swept: bool  # whether others differ from it only in their discretizers
-    answers: dict[tuple[int, int], Answer] = field(default_factory=dict)  # by seed and fold
+    answers: dict[Split, Answer] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -49,32 +51,28 @@ class Trial:
 
 
 class Experiment:
-    def __init__(self, checkpoints: Checkpoints) -> None:
-        self.checkpoints = checkpoints
-        self._sharing_folds: list[list[Trial]] = []
-        self._lock = Lock()
-
-    @property
-    def trials(self) -> list[Trial]:
-        return [trial for trials in self._sharing_folds for trial in trials]
+    def __init__(self, folder: Path | None) -> None:
+        """Finished folds are kept inside `folder`, if there is one, until they are saved."""
+        self.trials: list[Trial] = []
+        self._folder, self._lock = folder, Lock()
 
     def add(self, dataset: Dataset, designs: Sequence[Design], jobs: Sequence[Job]) -> None:
         """Plan each job under each design, taking over the folds that an earlier run finished."""
         digest = data_digest(dataset)
         for design in (design.suited_to(dataset) for design in designs):
-            self._sharing_folds.append([])
             for job in jobs:
                 key = job_key(job, design, dataset, digest)
-                trial = Trial(dataset, digest, job, design, key, is_swept=len(designs) > 1)
+                kept = Checkpoints(self._folder / FOLDER, key) if self._folder else None
+                trial = Trial(dataset, digest, job, design, kept, is_swept=len(designs) > 1)
                 for split in design.splits():
-                    if result := self.checkpoints.load(key, *split):
+                    if result := kept and kept.load(split):
                         trial.answers[split] = result
-                self._sharing_folds[-1].append(trial)
+                self.trials.append(trial)
 
     def run(self, runner: Runner, advance: Callable[[Trial], None]) -> None:
         """`advance` hears of every fold that a trial finishes."""
         tasks = []
-        for trials in self._sharing_folds:
+        for trials in grouped(self.trials, lambda trial: (trial.dataset, trial.design)):
             dataset, design = trials[0].dataset, trials[0].design
             for split in design.splits():
                 if waiting := [trial for trial in trials if split not in trial.answers]:
@@ -85,10 +83,10 @@ class Experiment:
             runner(tasks)
 
     def _receive(
-        self, trial: Trial, split: tuple[int, int], advance: Callable[[Trial], None], answer: Answer
+        self, trial: Trial, split: Split, advance: Callable[[Trial], None], answer: Answer
     ) -> None:
-        if isinstance(answer, FoldResult):
-            self.checkpoints.store(trial.key, *split, answer)
+        if trial.checkpoints and isinstance(answer, FoldResult):
+            trial.checkpoints.store(split, answer)
         with self._lock:
             trial.answers[split] = answer
             advance(trial)

@@ -68,6 +68,11 @@ class Score:
     lower_is_better: bool = False
     of_counts: Callable[[Counts, Counts, Counts], float] | None = None  # if those suffice
 
+    @property
+    def sign(self) -> int:
+        """Times this, more is better."""
+        return -1 if self.lower_is_better else 1
+
     def compute(self, y: Labels, probabilities: Floats) -> float:
         return self.of(Predictions(y, probabilities.shape[1], lambda rows: probabilities[rows]))
 

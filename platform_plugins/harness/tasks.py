@@ -3,27 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 from platform_plugins.datasets import Dataset
 from platform_plugins.errors import InputError
-from platform_plugins.harness.configured import ConfiguredModel
-from platform_plugins.harness.design import Design, Fold
-from platform_plugins.harness.evaluation import FoldResult
+from platform_plugins.harness.design import Design
+from platform_plugins.harness.evaluation import Evaluation, FoldResult
+from platform_plugins.harness.search import Search
 
 # A plugin may fail in any way, and must not take the other models down.
 PLUGIN_FAILURES = (Exception, SystemExit)
 
 
-class Job(Protocol):
-    """What to do with each fold. Its repr must show everything that affects the result."""
-
-    @property
-    def model(self) -> ConfiguredModel: ...
-
-    def run(self, fold: Fold, design: Design, seed: int) -> FoldResult: ...
-
-
+# What to do with each fold. Its repr must show everything that affects the result.
+Job: TypeAlias = Evaluation | Search
 Answer: TypeAlias = FoldResult | str  # the text says why the job failed
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from platform_plugins.arrays import Data, Floats, Numbers, as_labels, as_numbers, like
+from platform_plugins.arrays import Data, Floats, Numbers, accuracy, as_labels, as_numbers, like
 from platform_plugins.dot import quote
 from platform_plugins.errors import InputError, NotFittedError
 from platform_plugins.interfaces.training_data import TrainingData, check_orientation
@@ -199,9 +199,7 @@ class Classifier(ABC):
         return samples
 
     def _accuracy(self, predicted: Numbers, y: Data) -> float:
-        if len(predicted) == 0:
-            raise InputError("X has no samples to score")
-        return float(np.mean(predicted == as_labels(y, len(predicted), self.getClassNumStates())))
+        return accuracy(predicted == as_labels(y, len(predicted), self.getClassNumStates()))
 
     def _compute_classes(self, X: Numbers) -> Numbers:
         classes: Numbers = self.computeProbabilities(X).argmax(axis=1).astype(np.int32)

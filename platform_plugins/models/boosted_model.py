@@ -6,6 +6,7 @@ from functools import cached_property
 from platform_plugins.arrays import Data, like
 from platform_plugins.core.describing import forest_graph, learned_nothing, stop_note
 from platform_plugins.core.fitted import FittedModel
+from platform_plugins.core.names import Names
 from platform_plugins.interfaces import Classifier, Ensemble, Status
 from platform_plugins.models.decision_tree import DecisionTree
 from platform_plugins.models.forest_model import ForestModel
@@ -45,7 +46,7 @@ class BoostedModel(ForestModel, Ensemble):
         return (self._accuracy(predicted, y) for predicted in stages)
 
     def graph(self, title: str = "") -> list[str]:
-        return forest_graph(self.getModel(), self._names(), title)
+        return forest_graph(self.getModel(), Names.of(self._model), title)
 
     def getStatus(self) -> Status:
         return Status.WARNING if self.fitted and learned_nothing(self.getModel()) else self.status

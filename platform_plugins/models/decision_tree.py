@@ -7,6 +7,7 @@ import numpy as np
 
 from platform_plugins.core.describing import tree_graph, tree_lines
 from platform_plugins.core.forest import Forest, Tree
+from platform_plugins.core.names import Names
 from platform_plugins.core.recipes import TreeRecipe
 from platform_plugins.core.settings import checked
 from platform_plugins.core.training import Problem
@@ -22,10 +23,10 @@ class DecisionTree(TreeRecipe, ForestModel):
     """
 
     def show(self) -> list[str]:
-        return tree_lines(self.getModel(), self._names())
+        return tree_lines(self.getModel(), Names.of(self._model))
 
     def graph(self, title: str = "") -> list[str]:
-        return tree_graph(self.getModel(), self._names(), title)
+        return tree_graph(self.getModel(), Names.of(self._model), title)
 
     def getMaxDepth(self) -> int | None:
         return self.max_depth

@@ -9,7 +9,6 @@ import numpy as np
 from platform_plugins.arrays import Data, Floats, Numbers, like
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
-from platform_plugins.core.names import Names
 from platform_plugins.core.recipes import Recipe
 from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Encoded, Problem
@@ -103,9 +102,6 @@ class ForestModel(Recipe, Classifier):
         fitted = self._fitted()
         rows = TrainingData.checked(X, y, self.features, self.className, self.states, weights)
         return pose(fitted.schema, fitted.settings, rows.X, rows.y, rows.given_weights)
-
-    def _names(self) -> Names:
-        return Names.of(self._fitted())
 
     def _repr_html_(self) -> str | None:
         from platform_plugins.pages.trees import for_a_notebook

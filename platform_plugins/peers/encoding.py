@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from platform_plugins.arrays import Floats, Numbers
+from platform_plugins.arrays import Floats, Numbers, look_up
 from platform_plugins.interfaces import Bins
 
 _LARGEST = float(np.finfo(np.float32).max)  # most peers work in float32 and refuse infinity
@@ -27,9 +27,7 @@ class Levels:
         self.count = len(self.values) + self.pooled
 
     def codes(self, column: Floats) -> Floats:
-        codes = np.searchsorted(self.values, column).clip(max=len(self.values) - 1)
-        found = self.values[codes]
-        known = (found == column) | (np.isnan(found) & np.isnan(column))
+        codes, known = look_up(self.values, column)
         return np.where(known, codes, self.count - 1 if self.pooled else np.nan)
 
 

@@ -78,13 +78,9 @@ class Schema:
         categorical = list(map(bool, map(states.__getitem__, features)))
         return cls(features, categorical, target, np.arange(len(states[target])), states=states)
 
-    @property
-    def features(self) -> list[str]:
-        return self.names or self._made_up_names
-
     @cached_property
-    def _made_up_names(self) -> list[str]:
-        return [f"x{position}" for position in range(len(self.categorical))]
+    def features(self) -> list[str]:
+        return self.names or [f"x{position}" for position in range(len(self.categorical))]
 
     @cached_property
     def class_vocabulary(self) -> Vocabulary:

@@ -96,7 +96,8 @@ def _looked_up(table: Codes, codes: Codes) -> Codes:
         return table.take(codes)
     single = table.take(np.arange(256).astype(np.int8), mode="wrap").view(np.uint8).astype("<u2")
     pairs = np.append(codes, codes[: len(codes) % 2]).view("<u2")
-    return (single[:, None] << 8 | single).take(pairs).view(np.int8)[: len(codes)]
+    found: Codes = (single[:, None] << 8 | single).take(pairs).view(np.int8)
+    return found[: len(codes)]
 
 
 def in_order(values: list[Any]) -> list[Any]:

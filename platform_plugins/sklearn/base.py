@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from platform_plugins.arrays import Floats, Labels, Numbers
+from platform_plugins.arrays import Floats, Labels, Numbers, accuracy
 from platform_plugins.core.describing import forest_graph, learned_nothing, stop_note
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.names import Names
@@ -64,7 +64,8 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The weighted share of samples predicted correctly."""
         predicted = self._fitted().voters.classes(*self._samples(X))
-        return _accuracy(predicted == self._codes(y, len(predicted)), sample_weight)
+        codes = self._codes(y, len(predicted))
+        return accuracy(predicted == codes, read_weights(sample_weight, len(codes)))
 
     @property
     def feature_importances_(self) -> Floats:
@@ -195,9 +196,6 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
     def _decisions(self, scores: Floats) -> Floats:
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
-    def _names(self) -> Names:
-        return Names.of(self._fitted())
-
     def _html_repr(self) -> str:
         """In a notebook, the trees go under scikit-learn's own box of parameters."""
         from platform_plugins.pages.trees import for_a_notebook
@@ -235,13 +233,8 @@ class BoostedClassifier(ForestClassifier):
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
         forest, (samples, n_jobs) = self._fitted().voters, self._samples(X)
         codes, stages = self._codes(y, samples.shape[1]), forest.staged_classes(samples, n_jobs)
-        return (_accuracy(stage == codes, sample_weight) for stage in stages)
+        weights = read_weights(sample_weight, len(codes))
+        return (accuracy(stage == codes, weights) for stage in stages)
 
     def graph(self, title: str = "") -> list[str]:
-        return forest_graph(self._fitted().forest, self._names(), title)
-
-
-def _accuracy(correct: NDArray[np.bool_], sample_weight: Any) -> float:
-    if not len(correct):
-        raise InputError("X has no samples to score")
-    return float(np.average(correct, weights=read_weights(sample_weight, len(correct))))
+        return forest_graph(self._fitted().forest, Names.of(self._model), title)

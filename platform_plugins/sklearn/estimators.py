@@ -10,6 +10,7 @@ from platform_plugins.arrays import Floats
 from platform_plugins.core.blend import Blend
 from platform_plugins.core.describing import tree_graph
 from platform_plugins.core.fitted import FittedModel, pose
+from platform_plugins.core.names import Names
 from platform_plugins.core.recipes import AdaBoostRecipe, AutoRecipe, TreeRecipe
 from platform_plugins.core.samme import Committee, boost
 from platform_plugins.errors import InputError
@@ -34,7 +35,7 @@ class DecisionTreeClassifier(TreeRecipe, ForestClassifier):
     """
 
     def graph(self, title: str = "") -> list[str]:
-        return tree_graph(self._fitted().forest, self._names(), title)
+        return tree_graph(self._fitted().forest, Names.of(self._model), title)
 
 
 class _Ensemble(BoostedClassifier):

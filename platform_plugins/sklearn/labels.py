@@ -57,7 +57,7 @@ def read_weights(sample_weight: Any, rows: int) -> Floats | None:
     weights = as_numbers(sample_weight, "sample_weight", 1)
     if len(weights) != rows:
         raise InputError(f"sample_weight.shape == {weights.shape}, expected {(rows,)}")
-    if weights.min() < 0:
+    if weights.min(initial=0) < 0:
         raise InputError("Negative values in data passed to `sample_weight`")
     return as_weights(weights, rows)
 

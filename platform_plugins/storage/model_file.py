@@ -60,24 +60,21 @@ class _NewerFile(InputError):
 
 
 def save(path: str | os.PathLike[str], model: Any, face: Face, given: Mapping[str, Any]) -> None:
-    """Write a fitted model of either face, whose constructor was `given` these arguments."""
+    """Write a fitted model, which is to load on this `face` with the `given` arguments."""
     if not type(model).__module__.startswith("platform_plugins."):
         raise InputError(
             f"a {type(model).__name__} cannot be saved: a model file runs no code, so it can hold"
             " only this package's own models"
         )
-    write(path, SavedModel(face, model.model_name, given, model._fitted()))
-
-
-def write(path: str | os.PathLike[str], saved: SavedModel) -> None:
-    fitted, schema, forest = saved.fitted, saved.fitted.schema, saved.fitted.forest
+    fitted = model._fitted()
+    schema, forest = fitted.schema, fitted.forest
     metadata = Metadata(
         FORMAT,
         FORMAT_VERSION,
         VERSION,
-        saved.face,
-        saved.model,
-        _each(to_json, saved.hyperparameters),
+        face,
+        model.model_name,
+        _each(to_json, given),
         _each(to_json, vars(fitted.settings)),
         [describe_feature(fitted, position) for position in range(forest.feature_count)],
         schema.names is not None,

@@ -96,7 +96,7 @@ def test_a_large_blend_comes_back_whole_from_a_small_file(tmp_path):
         (lambda parts: parts["metadata"].pop("statistics"), "one of the features"),
         (lambda parts: parts["statistic-0"]["category"].fill(1), "categories ascend"),
         (lambda parts: parts["statistic-0"]["value"].fill(np.nan), "statistic is finite"),
-        (lambda parts: parts["nodes"]["rows"].fill(0), "rows are a share"),
+        (lambda parts: parts["numbers"].fill(0), "rows are a share"),
         (lambda parts: parts.update(numbers=parts["numbers"][:1]), "out of bounds"),
         (lambda parts: parts["metadata"].update(model="AdaBoost"), "vary in strength"),
     ],
