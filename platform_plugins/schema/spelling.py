@@ -56,7 +56,7 @@ def number(value: Any, decimal: str = ".") -> float | None:
     if not isinstance(value, str):
         try:
             return float(value) if isinstance(value, NUMBER) else None
-        except OverflowError:
+        except (OverflowError, TypeError):  # NumPy counts its durations as numbers
             return None
     text = value.strip() if value.isascii() else value.strip().translate(_WIDE_DIGITS)
     if _NUMBER[decimal].fullmatch(text):
