@@ -7,7 +7,7 @@ CORE := $(wildcard csrc/*.* csrc/kernels/*) setup.py
 C_CODE := $(wildcard csrc/*.[ch] csrc/kernels/* benchmarks/*.c tests/*/*.[ch] tests/*/*.cpp tests/*/*/*/*.h platform_plugins/*/*.cpp)
 WARNINGS := -Wall -Wextra -Wshadow -Werror
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint bench bench-quick clean
 
 demo: .venv-demo/installed
 	@rm -rf demo
@@ -28,6 +28,9 @@ lint: .venv/core-checked
 bench: .venv/core-fast build/histogram_limit
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks $(SECTIONS)
 	@build/histogram_limit
+
+bench-quick: .venv/core-fast
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks --quick
 
 clean:
 	rm -rf .venv .venv-demo build demo *.egg-info platform_plugins/core/*.so

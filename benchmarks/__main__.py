@@ -5,8 +5,17 @@ from importlib import import_module
 
 import click
 
-from benchmarks import against_peers, breadth, prediction, scaling, tradeoff
-from benchmarks.timing import Targets
+from benchmarks import (
+    against_peers,
+    breadth,
+    experiments,
+    prediction,
+    reading,
+    scaling,
+    tradeoff,
+    workloads,
+)
+from benchmarks.timing import Summary
 from platform_plugins.core.native import supported_kernels
 
 _SECTIONS = {
@@ -29,20 +38,29 @@ _SECTIONS = {
         breadth.inputs,
         breadth.features,
         breadth.commands,
+        reading.reading,
+        experiments.start_up,
+        experiments.many_classes,
+        experiments.peeled_columns,
     ]
 }
+_QUICK = "boosting", "prediction", "mdlp", "start_up"
+_QUICK_WORK = 1_000_000
 
 
 @click.command()
 @click.argument("sections", nargs=-1, type=click.Choice(list(_SECTIONS)))
-def main(sections: tuple[str, ...]) -> None:
+@click.option("--quick", is_flag=True, help="The main sections, on the smaller workloads.")
+def main(sections: tuple[str, ...], quick: bool) -> None:
+    if quick:
+        workloads.most_work = _QUICK_WORK
     packages = ["numpy", "sklearn", "lightgbm", "xgboost", "catboost", "fimdlp"]
     print(f"{platform.machine()}, {supported_kernels()[-1]}, Python {platform.python_version()}")
     print(", ".join(f"{name} {import_module(name).__version__}" for name in packages))
-    targets = Targets()
-    for name in sections or _SECTIONS:
-        _SECTIONS[name](targets)
-    targets.report()
+    summary = Summary()
+    for name in sections or (_QUICK if quick else _SECTIONS):
+        _SECTIONS[name](summary)
+    summary.report()
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import torch
 
 from benchmarks import workloads
 from benchmarks.contenders import ROUNDS, ours
-from benchmarks.timing import Table, Targets, duration, seconds, times
+from benchmarks.timing import Summary, Table, duration, seconds, times
 from benchmarks.workloads import SHARED_DATA, Workload, generated
 from platform_plugins import AdaBoost, load, theory
 from platform_plugins.sklearn import AdaBoostClassifier
@@ -50,7 +50,7 @@ def _time_inputs(data: Workload) -> dict[str, tuple[float, float]]:
     return timings
 
 
-def inputs(targets: Targets) -> None:
+def inputs(summary: Summary) -> None:
     sets = [generated(5_000, 50, 2, 5), generated(200_000, 50, 10, 5), generated(30_000, 20, 2)]
     measured = [_time_inputs(data) for data in sets]
     table = Table("Kinds of input: fit / predict_proba of 100 stumps", ["Input", *map(str, sets)])
@@ -66,7 +66,7 @@ def inputs(targets: Targets) -> None:
         )
 
 
-def features(targets: Targets) -> None:
+def features(summary: Summary) -> None:
     data, rng = generated(20_000, 20, 5, states=5), np.random.default_rng(0)
     levels = Workload(
         "", np.vstack([data.X, rng.integers(3_000, size=data.rows, dtype=np.int32)]), data.y
@@ -94,7 +94,7 @@ def features(targets: Targets) -> None:
             table.row([name, *(duration(seconds(partial(call, depth))) for depth in models)])
 
 
-def commands(targets: Targets) -> None:
+def commands(summary: Summary) -> None:
     table = Table("Files and commands", ["What", "Time"])
     with tempfile.TemporaryDirectory() as name:
         folder, data = Path(name), generated(1_000_000, 10, 3)

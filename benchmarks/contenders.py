@@ -19,23 +19,23 @@ def ours(data: Workload, depth: int, X: Any = None, **settings: Any) -> AdaBoost
     return model.fit(data.X if X is None else X, data.y, *data.description)
 
 
-def scikit_learn(data: Workload, depth: int) -> Any:
+def scikit_learn(data: Workload, depth: int, rounds: int = ROUNDS) -> Any:
     tree = DecisionTreeClassifier(max_depth=depth)
-    return AdaBoostClassifier(tree, n_estimators=ROUNDS, random_state=0).fit(data.samples, data.y)
+    return AdaBoostClassifier(tree, n_estimators=rounds, random_state=0).fit(data.samples, data.y)
 
 
-def lightgbm(data: Workload, depth: int) -> Any:
-    size = {"n_estimators": ROUNDS, "max_depth": depth, "num_leaves": 2**depth}
+def lightgbm(data: Workload, depth: int, rounds: int = ROUNDS) -> Any:
+    size = {"n_estimators": rounds, "max_depth": depth, "num_leaves": 2**depth}
     return LGBMClassifier(**size, n_jobs=1, verbose=-1).fit(data.samples, data.y)
 
 
-def xgboost(data: Workload, depth: int) -> Any:
-    return XGBClassifier(n_estimators=ROUNDS, max_depth=depth, n_jobs=1).fit(data.samples, data.y)
+def xgboost(data: Workload, depth: int, rounds: int = ROUNDS) -> Any:
+    return XGBClassifier(n_estimators=rounds, max_depth=depth, n_jobs=1).fit(data.samples, data.y)
 
 
-def catboost(data: Workload, depth: int) -> Any:
+def catboost(data: Workload, depth: int, rounds: int = ROUNDS) -> Any:
     quiet = {"verbose": 0, "allow_writing_files": False}
-    return CatBoostClassifier(ROUNDS, depth=depth, thread_count=1, **quiet).fit(
+    return CatBoostClassifier(rounds, depth=depth, thread_count=1, **quiet).fit(
         data.samples, data.y
     )
 

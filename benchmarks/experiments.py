@@ -1,15 +1,16 @@
-"""The costs of the commands themselves: `python -m benchmarks.experiments`."""
+"""The costs of the commands themselves."""
 
 import os
 import subprocess
 import sys
 import tempfile
-from functools import partial
+from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Table, duration, seconds
+from benchmarks.timing import Summary, Table, duration, seconds
 from platform_plugins.core.mdlp import mdlp_cuts
 
 
@@ -24,6 +25,15 @@ def _cost(folder: Path, line: str) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 
 
+def _in_a_folder(section: Callable[[Path], None]) -> Callable[[Summary], None]:
+    @wraps(section)
+    def run(summary: Summary) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            section(Path(scratch))
+
+    return run
+
+
 def _write_table(path: Path, rows: int, classes: int) -> None:
     rng = np.random.default_rng(0)
     y = rng.permutation(rows) % classes
@@ -31,6 +41,7 @@ def _write_table(path: Path, rows: int, classes: int) -> None:
     path.write_text("\n".join(["a,b,class", *lines]))
 
 
+@_in_a_folder
 def start_up(folder: Path) -> None:
     table = Table("A 500-row CSV", ["Command", "Time"])
     _write_table(folder / "small.csv", 500, 3)
@@ -39,6 +50,7 @@ def start_up(folder: Path) -> None:
         table.row([line, duration(min(_cost(folder, line)[0] for _ in range(5)))])
 
 
+@_in_a_folder
 def many_classes(folder: Path) -> None:
     table = Table("run, five rows a class", ["Classes", "Model", "Time", "Memory", "Result file"])
     for classes in (2_000, 10_000):
@@ -51,15 +63,8 @@ def many_classes(folder: Path) -> None:
             result.unlink()
 
 
-def peeled_columns() -> None:
+def peeled_columns(summary: Summary) -> None:
     table = Table("MDLP, labels alternating in blocks of 30", ["Rows", "Time"])
     for rows in (100_000, 1_000_000, 10_000_000):
         values, y = np.arange(rows, dtype=np.float32), np.arange(rows, dtype=np.int32) // 30 % 2
         table.row([f"{rows:,}", duration(seconds(partial(mdlp_cuts, values[None], y)))])
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        start_up(Path(scratch))
-        many_classes(Path(scratch))
-    peeled_columns()

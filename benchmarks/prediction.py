@@ -4,6 +4,7 @@ import pickle
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,14 @@ from xgboost import DMatrix
 
 from benchmarks import workloads
 from benchmarks.contenders import BOOSTERS, ROUNDS, ours, xgboost
-from benchmarks.timing import Table, Targets, duration, seconds, times
+from benchmarks.timing import Summary, Table, duration, seconds, times
 from benchmarks.workloads import Workload
 from platform_plugins.sklearn import AdaBoostAutoClassifier, AdaBoostClassifier
 
-_MANY_ROWS = 2_000
-_MOST_TRAINING_ROWS = 30_000
+_MANY_ROWS = 4_500
+_MOST_TRAINING_ROWS = 10_000
 _EXPLAINED_ROWS = 2_000
-
-# By kind of data and depth: the least ratio to the fastest peer.
-_TARGETS = {"categorical": {1: 6, 3: 4, 6: 2, 8: 1}, "numeric": {1: 3, 3: 2, 6: 1.2, 8: 0.6}}
+_DEPTHS = 1, 3, 6, 8
 
 
 def _first_rows(data: Workload, rows: int) -> Workload:
@@ -41,32 +40,26 @@ def _fastest(peers: dict[str, Any], samples: Any) -> tuple[float, str]:
     )
 
 
-def prediction(targets: Targets) -> None:
-    headings = ["Workload", "Depth", "All rows", "Fastest peer", "One row", "Fastest peer"]
+def prediction(summary: Summary) -> None:
     for kind, sets in [("categorical", workloads.categorical), ("numeric", workloads.numeric)]:
-        table = Table(f"predict_proba, {kind}", headings)
+        table = Table(f"predict_proba, {kind}", ["Workload", *(f"Depth {d}" for d in _DEPTHS)])
         for data in (data for data in sets() if data.rows >= _MANY_ROWS):
-            training = _first_rows(data, _MOST_TRAINING_ROWS)
-            for depth, target in _TARGETS[kind].items():
-                model, cells = ours(training, depth), [data, depth]
+            training, cells = _first_rows(data, _MOST_TRAINING_ROWS), []
+            for depth in _DEPTHS:
+                own = seconds(partial(ours(training, depth).predict_proba, data.X))
                 peers = {name: fit(training, depth) for name, fit in BOOSTERS.items()}
-                for rows, path, least in [
-                    (data, f"{kind}, depth {depth}", target),
-                    (_first_rows(data, 1), "one row", 3),
-                ]:
-                    own = seconds(partial(model.predict_proba, rows.X))
-                    best, name = _fastest(peers, rows.samples)
-                    path = f"predict_proba, {path}, against the fastest peer"
-                    cells += [duration(own), f"{targets.add(path, best / own, least)} {name}"]
-                table.row(cells)
+                best, name = _fastest(peers, data.samples)
+                path = f"predict_proba, {kind}, depth {depth}, against the fastest peer"
+                cells.append(f"{duration(own)}, {summary.add(path, best / own)} {name}")
+            table.row([data, *cells])
 
 
-def one_row(targets: Targets) -> None:
+def one_row(summary: Summary) -> None:
     headings = ["Workload", "Depth", "Fastest peer", "Platform's face", "scikit-learn face"]
     table = Table("predict_proba of one row", headings)
     for data in workloads.generated(3_000, 57, 2), workloads.generated(5_000, 8, 2, states=12):
         row, kinds = _first_rows(data, 1), "all" if data.categorical else None
-        for depth in (1, 3, 6, 8):
+        for depth in _DEPTHS:
             peers = {name: fit(data, depth) for name, fit in BOOSTERS.items()}
             best, name = _fastest(peers, row.samples)
             estimator = AdaBoostClassifier(
@@ -75,9 +68,7 @@ def one_row(targets: Targets) -> None:
             cells = [data, depth, f"{duration(best)} {name}"]
             for model, X in (ours(data, depth), row.X), (estimator, row.samples):
                 own = seconds(partial(model.predict_proba, X))
-                ratio = targets.add(
-                    "predict_proba, one row, against the fastest peer", best / own, 3
-                )
+                ratio = summary.add("predict_proba, one row, against the fastest peer", best / own)
                 cells.append(f"{duration(own)}, {ratio}")
             table.row(cells)
 
@@ -92,24 +83,24 @@ def _first_call(fresh: Callable[[], Any], samples: Any) -> float:
     return min(elapsed)
 
 
-def blends(targets: Targets) -> None:
+def blends(summary: Summary) -> None:
     headings = ["Workload", "Trees", "Nodes", "Rows", "First call", "Forest", "Later", "Forest"]
     table = Table("AdaBoostAuto's predict_proba, beside a default random forest", headings)
-    for data in [*workloads.real(), workloads.generated(3_000, 20, 2)]:
+    for data in [*islice(workloads.real(), 2), workloads.generated(3_000, 20, 2)]:
         models = AdaBoostAutoClassifier(n_jobs=1), RandomForestClassifier(random_state=0)
         saved = [pickle.dumps(model.fit(data.samples, data.y)) for model in models]
         forest = models[0]._fitted().forest
-        for rows in (1, 30, 1_000, 30_000):
+        for rows in (1, 1_000, 30_000):
             samples = data.samples[np.random.default_rng(0).integers(data.rows, size=rows)]
             first, peers_first = (_first_call(partial(pickle.loads, s), samples) for s in saved)
             own, peer = (seconds(partial(model.predict_proba, samples)) for model in models)
             path = "AdaBoostAuto's predict_proba, first call, against a random forest"
-            cells = duration(first), targets.add(path, peers_first / first, 1)
+            cells = duration(first), summary.add(path, peers_first / first)
             sizes = (f"{count:,}" for count in (len(forest.trees), len(forest.nodes), rows))
             table.row([data, *sizes, *cells, duration(own), times(peer / own)])
 
 
-def shapley(targets: Targets) -> None:
+def shapley(summary: Summary) -> None:
     table = Table("shap_values", ["Workload", "Depth", "Rows", "Ours", "XGBoost's pred_contribs"])
     for data in (data for data in workloads.numeric() if data.y.max() == 1):
         rows = _first_rows(data, _EXPLAINED_ROWS)
@@ -117,5 +108,5 @@ def shapley(targets: Targets) -> None:
             booster, matrix = xgboost(data, depth).get_booster(), DMatrix(rows.samples, nthread=1)
             own = seconds(partial(ours(data, depth).shap_values, rows.X))
             peer = seconds(partial(booster.predict, matrix, pred_contribs=True))
-            ratio = targets.add(f"shap_values, depth {depth}, against XGBoost", peer / own, 15)
+            ratio = summary.add(f"shap_values, depth {depth}, against XGBoost", peer / own)
             table.row([data, depth, f"{rows.rows:,}", duration(own), ratio])

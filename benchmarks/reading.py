@@ -1,4 +1,4 @@
-"""Reading files, beside pandas: `python -m benchmarks.reading`."""
+"""Reading files, beside pandas."""
 
 import csv
 import tempfile
@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import Table, duration, seconds, times
+from benchmarks.timing import Summary, Table, duration, seconds, times
 from platform_plugins.datasets import Catalogue, read_settings
 
 ROWS = 200_000
 
 
-def main() -> None:
+def reading(summary: Summary) -> None:
     rng = np.random.default_rng(0)
     numbers = pd.DataFrame(rng.normal(size=(ROWS, 10)).round(3)).add_prefix("x")
     words = pd.DataFrame(rng.choice(["red, dark", "blue", "green leaf"], (ROWS, 6)))
@@ -35,7 +35,3 @@ def main() -> None:
                 seconds(partial(read, path), 5) for read in (catalogue.load, pd.read_csv)
             )
             table.row([name, duration(ours), times(ours / theirs)])
-
-
-if __name__ == "__main__":
-    main()

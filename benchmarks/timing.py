@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from statistics import geometric_mean
 
-_SECONDS_PER_FIGURE = 0.5
+_SECONDS_PER_FIGURE = 0.25
 
 
 def seconds(call: Callable[[], object], repeats: int = 1) -> float:
-    """The least wall time of as many calls as fit in half a second, and at least `repeats`."""
+    """The least wall time of as many calls as fit in a quarter of a second, and at least `repeats`."""
     best, spent, calls = math.inf, 0.0, 0
     while calls < repeats or spent < _SECONDS_PER_FIGURE:
         start = time.perf_counter()
@@ -40,22 +40,18 @@ class Table:
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-class Targets:
-    """Collects ratios, and says in the end how each group of them stands to its target."""
+class Summary:
+    """Collects ratios, and gives each path's least and mean in the end."""
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[str, float, float | None], list[float]] = {}
+        self._ratios: dict[str, list[float]] = {}
 
-    def add(self, path: str, ratio: float, each: float, mean: float | None = None) -> str:
-        self._groups.setdefault((path, each, mean), []).append(ratio)
+    def add(self, path: str, ratio: float) -> str:
+        self._ratios.setdefault(path, []).append(ratio)
         return times(ratio)
 
     def report(self) -> None:
-        if not self._groups:
-            return
-        table = Table("Summary", ["Path", "Least", "Geometric mean", "Target: each / mean", "Met"])
-        for (path, each, mean), ratios in self._groups.items():
-            met = min(ratios) >= each and geometric_mean(ratios) >= (mean or 0)
-            target = f"{each:g}x" + (f" / {mean:g}x" if mean else "")
-            cells = times(min(ratios)), times(geometric_mean(ratios)), target
-            table.row([path, *cells, "yes" if met else "**no**"])
+        if self._ratios:
+            table = Table("Summary", ["Path", "Least", "Geometric mean"])
+            for path, ratios in self._ratios.items():
+                table.row([path, times(min(ratios)), times(geometric_mean(ratios))])

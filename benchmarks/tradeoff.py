@@ -1,22 +1,21 @@
 """Fit time against accuracy. A gradient booster learns more in a round, so speed alone misleads."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks import workloads
-from benchmarks.contenders import BOOSTERS, ours, scikit_learn
-from benchmarks.timing import Table, Targets, duration, seconds
+from benchmarks.contenders import BOOSTERS, ours
+from benchmarks.timing import Summary, Table, duration, seconds
 from benchmarks.workloads import Workload
 
 _CHART = Path("build/time-against-accuracy.png")
-_DEPTHS = (1, 3, 6, 10)
-_FITS = {"ours": ours, "scikit-learn AdaBoost": scikit_learn, **BOOSTERS}
+_DEPTHS = 1, 3, 6
+_FITS = {"ours": ours, **BOOSTERS}
 
 
-def tradeoff(targets: Targets) -> None:
+def tradeoff(summary: Summary) -> None:
     sets = [*list(workloads.real())[1:3], workloads.generated(30_000, 20, 2)]
     headings = ["Workload", "Model", *(f"Depth {depth}" for depth in _DEPTHS)]
     table = Table("Accuracy on a held-out quarter, and fit time", headings)
@@ -30,9 +29,10 @@ def tradeoff(targets: Targets) -> None:
         for name, fit in _FITS.items():
             costs, scores = [], []
             for depth in _DEPTHS:
-                predicted = fit(train, depth).predict(test.X if fit is ours else test.samples)
+                models = []
+                costs.append(seconds(lambda: models.append(fit(train, depth))))  # noqa: B023
+                predicted = models[0].predict(test.X if fit is ours else test.samples)
                 scores.append(np.mean(predicted.ravel() == test.y))
-                costs.append(seconds(partial(fit, train, depth)))
             cells = (
                 f"{score:.1%} in {duration(cost)}"
                 for score, cost in zip(scores, costs, strict=True)

@@ -1,6 +1,7 @@
 """The data that speed is measured on: public sets where they are present, and generated ones."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ _PUBLIC = {
     "letter": "arff/letter.arff",
     "mfeat-factors": "arff/mfeat-factors.arff",
 }
+most_work = math.inf  # values x classes of a workload; the quick form lowers it
 
 
 @dataclass
@@ -90,6 +92,11 @@ def discretized(workload: Workload) -> Workload:
     return Workload(workload.name, codes, workload.y)
 
 
+def _chosen(sets: Callable[[], Iterator[Workload]]) -> Callable[[], Iterator[Workload]]:
+    return lambda: (data for data in sets() if data.X.size * (data.y.max() + 1) <= most_work)
+
+
+@_chosen
 def categorical() -> Iterator[Workload]:
     yield from map(discretized, real())
     yield generated(200_000, 50, 2, states=5)
@@ -99,6 +106,7 @@ def categorical() -> Iterator[Workload]:
     yield generated(100_000, 8, 2, states=12)
 
 
+@_chosen
 def numeric() -> Iterator[Workload]:
     yield from real()
     yield generated(30_000, 20, 2)
