@@ -172,6 +172,11 @@ class DesignChoice:
         )
 
 
+def smoothing_option(help: str) -> Decorator:
+    choices = click.Choice([s.name for s in Smoothing], case_sensitive=False)
+    return click.option("--smooth-strat", type=choices, help=help)
+
+
 def design_options(short_s: str = "--score", sweep: bool = False) -> Decorator:
     """`-s` stands for `--score` in `b_main`, but for `--seeds` in `b_grid`."""
 
@@ -208,11 +213,7 @@ def design_options(short_s: str = "--score", sweep: bool = False) -> Decorator:
             metavar="NAME",
             help=f"{', '.join(SCORES)}.",
         ),
-        click.option(
-            "--smooth-strat",
-            type=click.Choice([s.name for s in Smoothing], case_sensitive=False),
-            help="The smoothing passed to fit.",
-        ),
+        smoothing_option("The smoothing passed to fit."),
     )
 
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from platform_plugins import registry
 from platform_plugins.arrays import Labels, Numbers
-from platform_plugins.cli.options import hyperparameters_option, reading_options
+from platform_plugins.cli.options import hyperparameters_option, reading_options, smoothing_option
 from platform_plugins.cli.terminal import tell, warn
-from platform_plugins.core.fitted import FittedModel, pose
+from platform_plugins.core.fitted import pose
 from platform_plugins.core.training import Encoded
 from platform_plugins.datasets import Catalogue, Dataset, Reading, read_settings
 from platform_plugins.errors import InputError
 from platform_plugins.files import refuse_overwriting
-from platform_plugins.interfaces import Status
+from platform_plugins.interfaces import Smoothing, Status
 from platform_plugins.models.plugin import MODELS
 from platform_plugins.schema.columns import Coded, Column
 from platform_plugins.schema.schema import Schema
@@ -41,12 +41,14 @@ _PATIENCE = 2  # seconds
 )
 @reading_options
 @hyperparameters_option
+@smoothing_option("For a lone tree's probabilities.  [default: NONE]")
 def command(
     data: str,
     output: Path,
     name: str,
     reading: Reading,
     hyperparameters: dict[str, Any] | None,
+    smooth_strat: str | None,
 ) -> None:
     """Train a model on DATA and save it.
 
@@ -70,15 +72,13 @@ def command(
     settings = model._settings()
     problem = pose(schema, settings, X, y)
     problem.groups, problem.times, problem.report = dataset.groups, dataset.order, _reporter()
-    rows = Encoded(problem, settings)
-    fitted = FittedModel(schema, model.grow(rows, settings), settings, rows.gaps)
-    model._adopt(fitted)
+    model._learn(schema, Encoded(problem, settings), settings, Smoothing[smooth_strat or "NONE"])
     for note in model.getNotes():
         (tell if model.getStatus() == Status.NORMAL else warn)(note)
     # The scikit-learn face is the one that knows labels and categories by their names.
     save(output, model, "scikit-learn", model.arguments_for(settings))
     tell(
-        f"Saved {model.model_name} to {output}: {counted(len(fitted.forest.trees), 'tree')}"
+        f"Saved {model.model_name} to {output}: {counted(len(model.getModel().trees), 'tree')}"
         f" predicting {schema.target} from {counted(len(X), 'feature')},"
         f" trained on {counted(len(y), 'row')}"
     )

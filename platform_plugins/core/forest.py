@@ -317,6 +317,13 @@ class Tree(Forest):
 
     pseudo_weight: float = 0.0  # added to every class in a leaf; the training rows weigh 1 in all
 
+    def alone(self) -> "Tree":
+        """Without the strengths that its leaves' votes have in a blend."""
+        nodes = self.nodes.copy()
+        nodes["value"][nodes["label"] >= 0] = 1
+        nodes.flags.writeable = False
+        return replace(self, nodes=nodes)
+
     def probabilities(self, X: Numbers, n_jobs: int | None = None) -> Floats:
         return self.leaf_probabilities(self.leaves(X, n_jobs)[0])
 

@@ -1,9 +1,9 @@
 """What a hyperparameter may be. Each check takes a name and a value, and gives a plain value."""
 
 from collections.abc import Mapping
-from math import inf
 from numbers import Integral, Real
-from typing import Any
+from sys import float_info
+from typing import Any, cast
 
 from platform_plugins.errors import InputError
 from platform_plugins.limits import MAX_ROUNDS
@@ -85,6 +85,6 @@ def class_weights(name: str, value: Any) -> str | dict[Any, float]:
     if not isinstance(value, Mapping):
         raise InputError(f'{name} must be None, "balanced" or a dict of weights, not {value!r}')
     for label, weight in value.items():
-        if not (isinstance(weight, Real) and 0 <= float(weight) < inf):
+        if not (isinstance(weight, Real) and 0 <= cast(float, weight) <= float_info.max):
             raise InputError(f"{name} of {label!r} must be finite and >= 0, not {weight!r}")
     return {label: float(weight) for label, weight in value.items()}

@@ -77,11 +77,12 @@ class TreeRecipe(Recipe):
         """An ensemble's members, as models of their own."""
         if isinstance(voters := fitted.voters, Committee):
             return list(voters.members)
-        settings = voters.leader if isinstance(voters, Blend) else fitted.settings
+        blended, settings = isinstance(voters, Blend), getattr(voters, "leader", fitted.settings)
         trees: list[Any] = []
         for index in range(len(voters.trees)):
             trees.append(cls(**cls.arguments_for(replace(settings, random_state=index))))
-            trees[-1]._adopt(replace(fitted, voters=voters.member(index)))
+            member = voters.member(index)
+            trees[-1]._adopt(replace(fitted, voters=member.alone() if blended else member))
         return trees
 
 

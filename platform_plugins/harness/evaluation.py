@@ -52,15 +52,15 @@ class Evaluation:
         started = perf_counter()
         fold.fit(model)
         fitted = perf_counter()
-        predictions = _predictions(model, fold.test, design)
+        predictions = predict(model, fold.test, design)
         predicted = perf_counter()
         test = _scored(predictions, design)
         tested = perf_counter()
         copied_rows, score_without_copies = int(fold.is_copied.sum()), test.score
         if copied_rows:
             others = fold.test.take(np.flatnonzero(~fold.is_copied))
-            score_without_copies = _score(_predictions(model, others, design), design)
-        trained = _predictions(model, fold.train, design) if self.score_training else None
+            score_without_copies = _score(predict(model, others, design), design)
+        trained = predict(model, fold.train, design) if self.score_training else None
         counts = model.getNumberOfNodes(), model.getNumberOfEdges(), model.getNumberOfStates()
         return FoldResult(
             train=_scored(trained, design) if trained else None,
@@ -79,7 +79,7 @@ class Evaluation:
         )
 
 
-def _predictions(model: Classifier, part: Part, design: Design) -> Decisions:
+def predict(model: Classifier, part: Part, design: Design) -> Decisions:
     classes = model.getClassNumStates()
 
     def answer(rows: slice) -> Floats:

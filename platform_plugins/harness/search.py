@@ -14,8 +14,9 @@ from platform_plugins.arrays import Data, as_probabilities
 from platform_plugins.errors import InputError
 from platform_plugins.harness.configured import ConfiguredModel, Hyperparameters
 from platform_plugins.harness.design import Design, Fold
-from platform_plugins.harness.evaluation import Evaluation, FoldResult
-from platform_plugins.harness.scores import SCORES
+from platform_plugins.harness.evaluation import Evaluation, FoldResult, predict
+from platform_plugins.harness.results import MANY_CLASSES
+from platform_plugins.harness.scores import SCORES, blocks_of
 
 ROUNDS = "n_estimators"
 
@@ -30,14 +31,14 @@ class Search:
 
     def run(self, fold: Fold, design: Design, seed: int) -> FoldResult:
         """Choose on the training rows alone, then refit the choice and score the test rows."""
-        families = self._families()
+        families = self._families(fold)
         started = perf_counter()
         inner = replace(design, folds=self.nested).partition(fold.dataset, fold.train.rows, seed)
         scores = np.empty((self.nested, len(self.combinations)))
         for number, row in enumerate(scores):
             inner_fold = fold.inner(inner.train(number), inner.test(number))
             for family in families:
-                row[family] = list(self._score_family(family, inner_fold, design.score))
+                row[family] = list(self._score_family(family, inner_fold, design))
         defined = scores[~np.isnan(scores).any(axis=1)]
         if len(defined) == 0:
             raise InputError(f"{design.score} is undefined, as each inner fold holds one class")
@@ -50,9 +51,12 @@ class Search:
         result.train_time += searching
         return result
 
-    def _families(self) -> list[list[int]]:
+    def _families(self, fold: Fold) -> list[list[int]]:
         """The combinations that one fit can answer, in order of rounds."""
-        if not hasattr(self.model.create(), "staged_predict_proba"):
+        # A stage comes whole, which with very many classes may not fit in memory.
+        rows, classes = len(fold.train.y) // self.nested, len(fold.dataset.labels)
+        is_vast = classes > MANY_CLASSES and len(blocks_of(rows, classes)) > 1
+        if is_vast or not hasattr(self.model.create(), "staged_predict_proba"):
             return [[position] for position in range(len(self.combinations))]
         families: dict[Any, list[int]] = defaultdict(list)
         for position, combination in enumerate(self.combinations):
@@ -64,16 +68,15 @@ class Search:
             for family in families.values()
         ]
 
-    def _score_family(self, family: list[int], fold: Fold, score: str) -> Iterator[float]:
+    def _score_family(self, family: list[int], fold: Fold, design: Design) -> Iterator[float]:
         model: Any = fold.fit(self.model.set(self.combinations[family[-1]]).create())
+        score, (X, y) = SCORES[design.score], (fold.test.X, fold.test.y)
         if len(family) == 1:
-            answers = iter([model.predict_proba(fold.test.X)])
-        else:
-            rounds = [self.combinations[position][ROUNDS] for position in family]
-            answers = _after_rounds(iter(model.staged_predict_proba(fold.test.X)), rounds)
-        for answer in answers:
-            probabilities = as_probabilities(answer, len(fold.test.y), model.getClassNumStates())
-            yield SCORES[score].compute(fold.test.y, probabilities)
+            yield score.of(predict(model, fold.test, design))
+            return
+        rounds = [self.combinations[position][ROUNDS] for position in family]
+        for stage in _after_rounds(iter(model.staged_predict_proba(X)), rounds):
+            yield score.compute(y, as_probabilities(stage, len(y), model.getClassNumStates()))
 
 
 def first_best(scores: Sequence[float], score_name: str) -> int:

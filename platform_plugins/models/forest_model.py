@@ -10,6 +10,7 @@ from platform_plugins.arrays import Data, Floats, Numbers, like
 from platform_plugins.core.fitted import FittedModel, pose
 from platform_plugins.core.forest import Forest
 from platform_plugins.core.recipes import Recipe
+from platform_plugins.core.settings import Settings
 from platform_plugins.core.shapley import shap_values
 from platform_plugins.core.training import Encoded, Problem
 from platform_plugins.errors import DataWarning
@@ -34,11 +35,9 @@ class ForestModel(Recipe, Classifier):
     def trainModel(self, weights: Floats, smoothing: Smoothing) -> None:
         rows, settings = self.data, self._settings()
         schema = Schema.of_states(rows.features, rows.className, rows.states)
-        problem = pose(schema, settings, rows.X, rows.y, rows.given_weights)
-        data = Encoded(problem, settings)
+        data = Encoded(pose(schema, settings, rows.X, rows.y, rows.given_weights), settings)
         rows.check_categories(data.spans)
-        forest = self._smoothed(self.grow(data, settings), problem, smoothing)
-        self._adopt(FittedModel(schema, forest, settings, data.gaps))
+        self._learn(schema, data, settings, smoothing)
 
     def computeProbabilities(self, X: Numbers) -> Floats:
         return self._model.voters.probabilities(X, self.n_jobs)
@@ -82,6 +81,12 @@ class ForestModel(Recipe, Classifier):
             return data.weights
         rows = len(data.y)
         return np.ndarray(rows, np.float64, np.float64(1 / rows).data, strides=(0,))
+
+    def _learn(
+        self, schema: Schema, data: Encoded, settings: Settings, smoothing: Smoothing
+    ) -> None:
+        forest = self._smoothed(self.grow(data, settings), data.problem, smoothing)
+        self._adopt(FittedModel(schema, forest, settings, data.gaps))
 
     def _sizes(self) -> tuple[int, int, int]:
         return self._model.forest.sizes()

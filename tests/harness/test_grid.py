@@ -72,6 +72,25 @@ def test_adaboosts_stages_score_as_separate_fits_would(lab, depth):
     assert Search(model, grid, 3).run(fold, design, 1).inner_scores == apart
 
 
+@pytest.mark.parametrize("score", ["accuracy", "log-loss"])
+def test_very_many_classes_are_scored_a_block_of_rows_at_a_time(lab, score, monkeypatch):
+    Path("many.csv").write_text("x,class\n" + "".join(f"{n % 7},c{n % 300}\n" for n in range(2400)))
+    design = DesignChoice(None, None, None, 2, (), score, None).design(WorkspaceSettings())
+    fold = design.fold(Catalogue(".", WorkspaceSettings()).load("many.csv"), 1, 0)
+    grid = [{"n_estimators": 1}, {"n_estimators": 4}]
+    search = Search(ConfiguredModel.with_defaults("AdaBoost"), grid, 2)
+    whole = search.run(fold, design, 1).inner_scores
+
+    def limited(model, X):
+        assert X.shape[1] <= 300
+        return model.computeProbabilities(X)
+
+    monkeypatch.setattr("platform_plugins.harness.scores._CELLS_AT_ONCE", 300 * 300)
+    monkeypatch.setattr("platform_plugins.AdaBoost.predict_proba", limited)
+    monkeypatch.setattr("platform_plugins.AdaBoost.staged_predict_proba", None)
+    assert search.run(fold, design, 1).inner_scores == whole
+
+
 def test_the_output_has_b_grids_keys_and_serves_as_a_hyper_file(lab):
     write_grid({"all": LINES})
     lab.call("grid search -m Staged -d two.csv -s 1 2 --discretize")

@@ -69,3 +69,17 @@ def test_every_way_in_gives_the_same_bits_and_labels(name, given, labels, tmp_pa
     assert_array_equal(
         design.prepare(dataset, rows, rows).fit(model).predict_proba(dataset.X), expected
     )
+
+
+@pytest.mark.parametrize("smoothing", Smoothing)
+def test_train_smooths_a_tree_as_run_does(smoothing, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table(LABELS["words"])
+    arguments = f"train table.csv -o model -m DecisionTree --smooth-strat {smoothing.name}"
+    assert CliRunner().invoke(main, arguments.split()).exit_code == 0
+    dataset, rows = Catalogue(".", read_settings(".")).load("table.csv"), np.arange(ROWS)
+    fold = Design(2, True, (0,), False, "mdlp", smoothing, "accuracy").prepare(dataset, rows, rows)
+    assert_array_equal(
+        load("model").predict_proba(pd.read_csv("table.csv").iloc[:, :-1]),
+        fold.fit(platform_plugins.DecisionTree()).predict_proba(dataset.X),
+    )

@@ -88,6 +88,14 @@ def test_labels_and_categories_keep_their_types(values, tmp_path):
     assert list(map(repr, copy.predict(y[:, None]))) == list(map(repr, y))
 
 
+@pytest.mark.parametrize("kind", [AdaBoostClassifier, AdaBoostAutoClassifier])
+def test_a_member_comes_back_as_a_tree_of_its_own(kind, tmp_path):
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    members = kind().fit(X, X.sum(axis=1) > 0).estimators_
+    for member in members[:: max(len(members) // 10, 1)]:
+        assert (reloaded(member, tmp_path).predict_proba(X) == member.predict_proba(X)).all()
+
+
 def test_what_cannot_be_saved_is_named_and_the_old_file_stays(tmp_path):
     class Mine(AdaBoostClassifier):
         pass
