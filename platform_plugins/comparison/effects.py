@@ -15,6 +15,7 @@ from platform_plugins.registry import PREFIX
 
 # The platform's models whose defaults our models of the same names share.
 _TWINS = {"AdaBoost", "DecisionTree", "TAN", "KDB", "AODE", "BoostAODE"}
+_OF_A_BASE_MODEL = ("base_model", "base_hyperparameters")
 _CHANGE_NO_ANSWER = {"n_jobs", "nthread", "num_threads", "thread_count", "verbose", "verbosity"}
 
 
@@ -28,7 +29,8 @@ def effects(model: str, given: dict[str, Any], score: str) -> Effects:
     if model.removeprefix(PREFIX) == "DecisionTree":
         # The platform's tree ignores it. Ours smooths a leaf's shares, which changes no label.
         uses_smoothing = model.startswith(PREFIX) and not SCORES[score].of_counts
-    kept = {key: value for key, value in hyperparameters.items() if key not in _CHANGE_NO_ANSWER}
+    unset = {key for key in _OF_A_BASE_MODEL if hyperparameters.get(key) is None}
+    kept = {k: v for k, v in hyperparameters.items() if k not in _CHANGE_NO_ANSWER | unset}
     return Effects(kept, uses_smoothing)
 
 

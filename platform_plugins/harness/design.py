@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from platform_plugins.arrays import Labels, Numbers
 from platform_plugins.core.copies import copy_groups
 from platform_plugins.core.fitted import class_factors
-from platform_plugins.core.recipes import Recipe
 from platform_plugins.datasets import Dataset
 from platform_plugins.harness.discretizers import DISCRETIZERS, Discretizer, bins_of, fits_float32
 from platform_plugins.harness.folds import Partition, Rows, partition
@@ -65,9 +64,8 @@ class Fold:
         X, y = self.train.X, self.train.y
         if hasattr(model, "setRowStructure"):
             model.setRowStructure(*_structure(self.dataset, self.train.rows))
-        if isinstance(model, Recipe) and isinstance(model.class_weight, dict):  # keyed by label
-            factors = class_factors(model.class_weight, Vocabulary(self.dataset.labels))
-            model.class_weight = dict(enumerate(factors))
+        if model._weighs_classes and (coded := _by_code(model.getHyperparameters(), self.dataset)):
+            model.setHyperparameters(coded)
         model.fit(X, y, self.features, self.dataset.class_name, self.states, self.smoothing)
         return model
 
@@ -115,6 +113,19 @@ class Design:
             X, states, thresholds = _discretized(dataset, train, DISCRETIZERS[self.discretizer])
         training, testing = (Part(X.take(rows, 1), dataset.y[rows], rows) for rows in (train, test))
         return Fold(training, testing, dataset, states, self.smoothing, thresholds)
+
+
+def _by_code(hyperparameters: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+    """Those that weigh classes, which a user names by their labels and a model by their codes."""
+    coded: dict[str, Any] = {}
+    for name, value in hyperparameters.items():
+        if isinstance(value, dict):
+            if name.endswith(("class_weight", "class_weights")):
+                factors = class_factors(value, Vocabulary(dataset.labels))
+                coded[name] = dict(enumerate(factors.tolist()))
+            elif inner := _by_code(value, dataset):  # a base model's
+                coded[name] = value | inner
+    return coded
 
 
 def _structure(dataset: Dataset, rows: Rows | slice) -> tuple[Numbers | None, Numbers | None]:

@@ -4,6 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from functools import cache
 from graphlib import TopologicalSorter
 from typing import Any, Self
 
@@ -46,6 +47,7 @@ class Classifier(ABC):
     notes: Sequence[str] = ()
     status = Status.NORMAL
     fitted = False
+    _weighs_classes = False  # whether a `class_weight` among its hyperparameters is keyed by code
 
     def buildModel(self, weights: Floats) -> None:  # noqa: B027 - an optional hook
         """Choose the structure from `self.data`. The weights sum to 1."""
@@ -103,8 +105,7 @@ class Classifier(ABC):
         return self._accuracy(self._compute_classes(self._checked_samples(X)), y)
 
     def getValidHyperparameters(self) -> list[str]:
-        parameters = inspect.signature(type(self)).parameters.values()
-        return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+        return list(_parameters_of(type(self)))
 
     def getHyperparameters(self) -> dict[str, Any]:
         """The value in effect for every valid hyperparameter."""
@@ -204,6 +205,12 @@ class Classifier(ABC):
     def _compute_classes(self, X: Numbers) -> Numbers:
         classes: Numbers = self.computeProbabilities(X).argmax(axis=1).astype(np.int32)
         return classes
+
+
+@cache
+def _parameters_of(kind: type) -> list[str]:
+    parameters = inspect.signature(kind).parameters.values()
+    return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
 
 
 def _checked_smoothing(smoothing: Smoothing) -> Smoothing:

@@ -28,6 +28,7 @@ class ForestModel(Recipe, Classifier):
     """The platform's three counts are here nodes, leaves and depth, summed over the trees."""
 
     _model: FittedModel
+    _weighs_classes = True
 
     def __post_init__(self) -> None:
         self.__dict__.update(self._checked()[1])

@@ -28,6 +28,8 @@ class Peer(Classifier):
     sees only rows of positive weight, and only the classes among them, renumbered from 0.
     """
 
+    _weighs_classes = True
+
     def __init__(self, estimator: Any, *, one_hot: bool = True) -> None:
         self.template, self.one_hot = estimator, one_hot
         self.settings = settings.in_effect(estimator)

@@ -147,6 +147,12 @@ def test_labels_show_only_settings_that_differ_in_effect(tmp_path):
     assert "no result is named" in refusal(tmp_path, "-m", "AdaBoost (n_estimators=9, by run)")
 
 
+def test_plain_adaboost_is_not_labelled_by_the_base_model_that_it_lacks(tmp_path):
+    for given in {"base_model": None}, {"base_model": "TAN"}:
+        write_run(tmp_path, "PluginAdaBoost", SCORES, each={"hyperparameters": given})
+    assert labels(tmp_path) == {"AdaBoost (defaults)", "AdaBoost (base_model=TAN)"}
+
+
 def test_smoothing_tells_trees_apart_by_their_probabilities(tmp_path):
     for smoothing in ("ORIGINAL", "CESTNIK"):
         write_run(

@@ -302,3 +302,27 @@ def test_a_folds_score_is_that_of_train_and_predict_on_its_rows(lab, model):
     shares = [float(answer[f"P({truth})"]) for answer, truth in zip(answers, truths, strict=True)]
     loss = -np.log(np.maximum(shares, np.finfo(float).eps)).mean()
     assert lab.outcome()[model][0]["scores_test"][0] == pytest.approx(loss, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("model", "given"),
+    [
+        ("AdaBoost", {"class_weight": {"2": 50}}),
+        ("RandomForest", {"class_weight": {"2": 50}, "n_estimators": 3}),
+        (
+            "AdaBoost",
+            {
+                "n_estimators": 1,
+                "base_model": "DecisionTree",
+                "base_hyperparameters": {"class_weight": {"2": 50}},
+            },
+        ),
+    ],
+)
+def test_class_weights_name_the_same_labels_for_every_model(lab, model, given):
+    rows = (f"{'ab'[row // 10 % 2]},{'1111122223'[row % 10]}" for row in range(120))
+    Path("noise.csv").write_text("\n".join(["x,class", *rows]))
+    weighted = json.dumps({"n_estimators": 1} | given)
+    lab.call(f"run -d noise.csv -m {model} -f 2 --hyperparameters", weighted)
+    matrix = lab.outcome()[model][0]["confusion_matrices"][0]
+    assert np.sum(list(matrix.values()), axis=0).tolist() == [0, 60, 0]
