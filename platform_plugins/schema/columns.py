@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any, Self, TypeAlias
 
@@ -122,6 +123,7 @@ def exceeds_float64(integers: Any) -> bool:
     return bool(((integers > MAX_CATEGORY_CODE) | (integers < -MAX_CATEGORY_CODE)).any())
 
 
+@lru_cache
 def code_type(count: int) -> np.dtype[Any]:
     """The narrowest that holds -1..count, since the core reads narrow types fastest."""
     return np.min_scalar_type(-count - 1)

@@ -28,7 +28,7 @@ def polars_columns(frame: Any, unread: Container[int]) -> Numbers | list[Any]:
         else:
             columns[position] = _column(frame.to_series(position), dtype)
     if shared:
-        numbers = frame.select(pl.nth(list(shared)).to_physical()).get_columns()
+        numbers = frame.select_seq(pl.nth(list(shared)).to_physical()).get_columns()
         for (position, categories), places in zip(shared.items(), numbers, strict=True):
             own = _own_categories(places.to_numpy(), categories)
             columns[position] = own or _through_arrow(frame.to_series(position))

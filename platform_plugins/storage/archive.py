@@ -25,7 +25,8 @@ def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
         archive.comment = bytes(_DIGEST_SIZE)
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                npy.write_array(member, array, version=(1, 0), allow_pickle=False)
+                npy.write_array_header_1_0(member, npy.header_data_from_array_1_0(array))
+                member.write(array.view(np.uint8).data)  # which `write_array` would copy twice
     with buffer.getbuffer() as content:
         content[-_DIGEST_SIZE:] = _digest(content)
     return buffer.getvalue()

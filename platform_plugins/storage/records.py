@@ -9,6 +9,7 @@ from platform_plugins.arrays import Floats
 from platform_plugins.core.copies import SCRAMBLE
 from platform_plugins.core.forest import Forest, Records, Test
 from platform_plugins.core.native import NODE, SHARE, TREE
+from platform_plugins.schema.columns import code_type
 from platform_plugins.storage.archive import Archive
 from platform_plugins.storage.validation import require
 
@@ -60,10 +61,13 @@ def _pooled(values: Floats) -> tuple[Floats, NDArray[np.int32]]:
 def _narrowed(columns: dict[str, NDArray[Any]]) -> Records:
     """Integers take the narrowest type that holds them."""
     types = [
-        (field, np.min_scalar_type(-2 - values.max()) if values.dtype.kind == "i" else "<f8")
+        (field, code_type(int(values.max()) + 1) if values.dtype.kind == "i" else "<f8")
         for field, values in columns.items()
     ]
-    return np.asarray(np.rec.fromarrays(list(columns.values()), types))
+    records = np.empty(max(map(len, columns.values())), types)
+    for field, values in columns.items():
+        records[field] = values
+    return records
 
 
 def _widened(name: str, columns: dict[str, NDArray[Any]]) -> Records:
