@@ -11,8 +11,8 @@ from platform_plugins.schema.checks import MANY, are_nearly_unique
 from platform_plugins.schema.columns import Coded
 from platform_plugins.schema.spelling import (
     as_words,
-    caseless,
     counts_of,
+    gist,
     has_fractions,
     is_missing,
     number,
@@ -66,10 +66,10 @@ def _refuse_respelled_words(rows: Rows, target: str) -> None:
     """A feature's would be merged, but labels that may differ never are."""
     labels, seen = rows.text(target), dict[str, str]()
     for code, label in enumerate(labels.values):
-        if (other := seen.setdefault(caseless(label), label)) != label:
+        if (other := seen.setdefault(gist(label), label)) != label:
             problem = (
-                f"the labels {shown(other)} and {shown(label)} in column {shown(target)} differ"
-                " only in letter case; spell them alike, or make two classes with --categorical"
+                f"the labels {shown(other)} and {shown(label)} in column {shown(target)} may be"
+                " one class; spell them alike, or make two classes with --categorical"
             )
             raise rows.error(problem, labels.codes == code)
 

@@ -94,8 +94,11 @@ def _without_leaks(
             f"{shown_all(groups)} are identifiers that repeat; name the one whose rows belong in"
             " one fold with --group, or make features of the others with --keep"
         )
-    if identifiers and identifiers == features and not groups:
-        identifiers.pop()  # the only feature
+    if identifiers and identifiers == features:
+        if groups or not isinstance(rows.columns[identifiers[-1]], Coded):
+            problem = f"has no feature once {shown_all(identifiers)} is left out as an identifier"
+            raise FileError(f"{problem}; --keep keeps it")
+        identifiers.pop()  # as categories, which new rows lack, it gives nothing away
     sheet.notes += [f"Left out {shown(n)} as an identifier; --keep keeps it" for n in identifiers]
     left_out = set(identifiers)
     return [name for name in features if name not in left_out], next(iter(groups), reading.group)

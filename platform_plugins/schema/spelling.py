@@ -90,7 +90,7 @@ def has_fractions(values: Floats) -> bool:
 def meaning(value: Any) -> Hashable:
     """One key for all spellings and types of a value, to find it among known ones."""
     if isinstance(value, str):
-        value = caseless(value)
+        value = gist(value)
         if value in _TRUTH:
             return _TRUTH[value]
         if _WHOLE.fullmatch(value):
@@ -133,7 +133,7 @@ def typed(coded: Coded, decimal: str | None = None) -> Column:
     first = next((value for value in values if not is_missing(value)), None)
     if first is None:
         return coded
-    if all(type(value) is int and value.bit_length() < 53 for value in values):
+    if type(first) is int and all(type(v) is int and v.bit_length() < 53 for v in values):
         return coded.spread(values)  # objects, as an array of mixed types holds them
     mark = decimal or "."
     if number(first, mark) is not None or _GROUPED[mark].fullmatch(str(first).strip()):
@@ -143,7 +143,7 @@ def typed(coded: Coded, decimal: str | None = None) -> Column:
                 return coded.spread(worth)
     elif moments.looks_like_date(_bare(first)) and len(readings := _date_readings(coded)) == 1:
         return readings[0]
-    return _merged(coded, caseless) if _may_be_respelled(values) else coded
+    return _merged(coded, gist) if _may_be_respelled(values) else coded
 
 
 def as_words(coded: Coded) -> Coded:
@@ -156,10 +156,10 @@ def as_words(coded: Coded) -> Coded:
     return _merged(coded, _spelling)
 
 
-def caseless(text: str) -> str:
-    """One key for a category's spellings: Red is red, though Aa is not AA."""
-    text = _spelling(text)
-    return folded if _WORD.fullmatch(folded := text.lower()) else text
+def gist(text: str) -> str:
+    """One key for a category's spellings: Red is red, and "red." too, though Aa is not AA."""
+    text = _spelling(text[:-1] if text[-1:] == "." and text[-2:-1].isalpha() else text)
+    return folded if _WORD.fullmatch(folded := normalize("NFKC", text).lower()) else text
 
 
 def without_marks(words: Coded, decimal: str = ".") -> Coded:
@@ -203,9 +203,10 @@ def _may_be_respelled(values: list[Any]) -> bool:
     """False at C's speed for most columns of text, however many values they have."""
     if not all_are(values, (str,)):
         return False
-    text = " ".join(["", *values, ""])
-    is_plain = text.isascii() and text.isprintable() and "  " not in text and ".0 " not in text
-    return not is_plain or len(set(map(str.lower, values))) < len(values)
+    text = f" {' '.join(values)} "
+    if not (text.isascii() and text.isprintable()) or "  " in text or ". " in text or ".0 " in text:
+        return True
+    return len(set(map(str.lower, values))) < len(values)
 
 
 def _spelling(text: str) -> str:

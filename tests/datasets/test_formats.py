@@ -199,3 +199,8 @@ def test_a_files_other_classes_are_no_features(load_csv):
     content = f"@relation 't: -C -2'\n{ARFF}"
     assert load_csv(content, target="kind").features == ["size"]
     assert load_csv(content, target="kind", keep=["soil"]).features == ["size", "soil"]
+
+
+def test_a_duration_in_parquet_is_its_seconds(load_csv):
+    frame = pd.DataFrame({"t": pd.to_timedelta([2, None, 1], "min"), "y": list("aba")})
+    assert rows_of(load_csv(frame.to_parquet())) == [[120, "a"], [None, "b"], [60, "a"]]

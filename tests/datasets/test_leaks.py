@@ -45,6 +45,11 @@ def test_an_identifier_is_left_out_unless_it_is_kept(load, name, cell):
         fit(frame)
 
 
+def test_an_identifier_does_not_slip_in_as_the_only_feature(load):
+    with pytest.raises(InputError, match=r"no feature once 'id' .* --keep"):
+        load(sorted_by_class(id=int).drop(columns="x"))
+
+
 def test_text_that_differs_in_every_row_is_an_identifier_by_any_name(load):
     assert load(sorted_by_class(plant="P{}".format)).features == ["x"]
 

@@ -108,7 +108,7 @@ def test_labels_merge_only_where_they_are_one(load_csv, cells, classes):
         (["true", "TRUE", "False"], ["False", "True"]),
         (["e\u0301", "é", "e"], ["e", "é"]),
         (["O\u2019Hara\xa0Bay", "O'Hara Bay"], ["O'Hara Bay"]),
-        (["Red", "red", "RED", "red", "blue"], ["blue", "red"]),
+        (["Red", "red", "RED", "red", "red.", "blue"], ["blue", "red"]),
         (["New  York", "new york", "New York", "New York\u200b"], ["New York"]),
         (["AABB", "AaBb", "aabb"], ["AABB", "AaBb", "aabb"]),
         (["1", "1.0", "few", "many", "most"], ["1", "few", "many", "most"]),
@@ -197,11 +197,12 @@ def test_a_mark_among_word_labels_stops_until_an_option_settles_it(load_csv, mar
     assert rows_of(load_csv(content, drop_missing=True)) == [[1, "cat"], [2, "dog"]]
 
 
-def test_labels_in_two_letter_cases_are_neither_merged_nor_split_unasked(load_csv):
-    content = "x,class\n1,cat\n2,dog\n3,Cat\n"
-    with pytest.raises(InputError, match=r"line 4: the labels 'cat' and 'Cat'.*--categorical"):
+@pytest.mark.parametrize("pair", [("Cat", "cat"), (">50K", ">50K."), ("cat", "\uff43at")])
+def test_labels_that_may_be_one_are_neither_merged_nor_split_unasked(load_csv, pair):
+    content = "x,class\n1,{}\n2,dog\n3,{}\n".format(*pair)
+    with pytest.raises(InputError, match=r"line 4: the labels .* may be one class.*--categorical"):
         load_csv(content)
-    assert load_csv(content, categorical=["class"]).labels == ["Cat", "cat", "dog"]
+    assert load_csv(content, categorical=["class"]).labels == sorted([*pair, "dog"])
 
 
 def test_a_model_knows_its_words_in_any_letter_case(write, predict):
