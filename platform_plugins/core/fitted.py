@@ -1,7 +1,7 @@
 """The one fitted model behind both faces, the commands, theory and storage."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ class FittedModel:
     voters: Forest | Committee
     settings: Settings
     gaps: NDArray[np.bool_]  # for each feature, whether training may have met a missing value
+    members: list[Any] | None = field(default=None, init=False)  # once a face has made them
 
     def __post_init__(self) -> None:
         # Arranging thousands of trees takes longer than most predictions, and little beside a fit.
@@ -32,7 +33,7 @@ class FittedModel:
             _ = self.voters.voter(for_many_rows=True), self.unread
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FittedModel, tuple(getattr(self, field.name) for field in fields(self))
+        return FittedModel, (self.schema, self.voters, self.settings, self.gaps)
 
     @cached_property
     def unread(self) -> set[int]:

@@ -74,16 +74,17 @@ class TreeRecipe(Recipe):
 
     @classmethod
     def members_of(cls, fitted: FittedModel) -> list[Any]:
-        """An ensemble's members, as models of their own."""
+        """An ensemble's members as models of their own, made when first asked for."""
         if isinstance(voters := fitted.voters, Committee):
-            return list(voters.members)
-        blended, settings = isinstance(voters, Blend), getattr(voters, "leader", fitted.settings)
-        trees: list[Any] = []
-        for index in range(len(voters.trees)):
-            trees.append(cls(**cls.arguments_for(replace(settings, random_state=index))))
-            member = voters.member(index)
-            trees[-1]._adopt(replace(fitted, voters=member.alone() if blended else member))
-        return trees
+            fitted.members = fitted.members or list(voters.members)
+        elif fitted.members is None:
+            settings = voters.leader if isinstance(voters, Blend) else fitted.settings
+            trees: list[Any] = []
+            for index in range(len(voters.trees)):
+                trees.append(cls(**cls.arguments_for(replace(settings, random_state=index))))
+                trees[-1]._adopt(replace(fitted, voters=voters.member(index).alone()))
+            fitted.members = trees
+        return fitted.members
 
 
 @dataclass(eq=False, repr=False)

@@ -5,15 +5,14 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
+from platform_plugins.datasets import Dataset
 from platform_plugins.errors import InputError
 from platform_plugins.harness.tasks import Task, describe
 
 if TYPE_CHECKING:
     from distributed import Client
-
-T = TypeVar("T")
 
 
 def run_on_cluster(tasks: Sequence[Task], address: str, warn: Callable[[str], None]) -> None:
@@ -55,5 +54,5 @@ def _submit(client: "Client", tasks: Sequence[Task]) -> dict[Any, Task]:
         return {submit(task.work.run, sent[task.dataset.name]): task for task in tasks}
 
 
-def _provide(dataset: T) -> T:
+def _provide(dataset: Dataset) -> Dataset:
     return dataset

@@ -1,11 +1,9 @@
 """What the boosted ensembles on the platform's face share."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from platform_plugins.arrays import Data, like
 from platform_plugins.core.describing import forest_graph, learned_nothing, stop_note
-from platform_plugins.core.fitted import FittedModel
 from platform_plugins.core.names import Names
 from platform_plugins.interfaces import Classifier, Ensemble, Status
 from platform_plugins.models.decision_tree import DecisionTree
@@ -17,8 +15,7 @@ class BoostedModel(ForestModel, Ensemble):
 
     @property
     def models(self) -> list[Classifier]:  # type: ignore[override]
-        """The members, made when first asked for."""
-        return self._members if self.fitted else []
+        return DecisionTree.members_of(self._model) if self.fitted else []
 
     @property
     def significanceModels(self) -> list[float]:  # type: ignore[override]
@@ -57,13 +54,5 @@ class BoostedModel(ForestModel, Ensemble):
     def usesSmoothing(self) -> bool:
         return False
 
-    def _adopt(self, fitted: FittedModel) -> None:
-        super()._adopt(fitted)
-        vars(self).pop("_members", None)
-
     def _findings(self) -> list[str]:
         return list(filter(None, [stop_note(self.getModel())]))
-
-    @cached_property
-    def _members(self) -> list[Classifier]:
-        return DecisionTree.members_of(self._model)

@@ -147,8 +147,7 @@ class ForestClassifier(Recipe, ClassifierMixin, BaseEstimator, ABC):
         self.n_features_in_ = len(schema.categorical)
         is_plain = not (schema.names or schema.vocabularies or schema.dates)
         self._plain_row = (self.n_features_in_,) if is_plain else None
-        for stale in "feature_names_in_", "_members":
-            self.__dict__.pop(stale, None)
+        self.__dict__.pop("feature_names_in_", None)
         if schema.names is not None:
             self.feature_names_in_ = np.array(schema.names, dtype=object)
 

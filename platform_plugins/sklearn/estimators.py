@@ -1,7 +1,7 @@
 """The estimators. As scikit-learn requires, hyperparameters are checked by `fit`."""
 
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self, cast
 
 import numpy as np
@@ -42,10 +42,6 @@ class _Ensemble(BoostedClassifier):
     @property
     def estimators_(self) -> list[Any]:
         """The kept members, each a fitted estimator."""
-        return self._members
-
-    @cached_property
-    def _members(self) -> list[Any]:
         return DecisionTreeClassifier.members_of(self._fitted())
 
 

@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from importlib import import_module
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -83,14 +84,8 @@ def _datetime(parts: list[Any]) -> dt.datetime:
 
 
 def _timestamp(parts: list[Any]) -> Any:
-    moment = _pandas().Timestamp(parts[0])
+    moment = import_module("pandas").Timestamp(parts[0])
     return moment.tz_convert(ZoneInfo(parts[1])) if parts[1] else moment
-
-
-def _pandas() -> Any:
-    import pandas
-
-    return pandas
 
 
 # For each tag: how to take a value apart, and how to put it together.
@@ -109,13 +104,16 @@ _TYPES: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
         lambda parts: dt.timedelta(*parts),
     ),
     "pandas.Timestamp": (lambda moment: [moment.isoformat(), _zone_name(moment)], _timestamp),
-    "pandas.Timedelta": (lambda span: span.asm8, lambda span: _pandas().Timedelta(span)),
+    "pandas.Timedelta": (
+        lambda span: span.asm8,
+        lambda span: import_module("pandas").Timedelta(span),
+    ),
     "pandas.Period": (
         lambda period: [period.ordinal, period.freqstr],
-        lambda parts: _pandas().Period(ordinal=parts[0], freq=parts[1]),
+        lambda parts: import_module("pandas").Period(ordinal=parts[0], freq=parts[1]),
     ),
     "pandas.Interval": (
         lambda interval: [interval.left, interval.right, interval.closed],
-        lambda parts: _pandas().Interval(*parts),
+        lambda parts: import_module("pandas").Interval(*parts),
     ),
 }
