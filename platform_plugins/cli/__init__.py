@@ -4,6 +4,7 @@ Each subcommand is the `command` of one module here. `--help` imports them all, 
 anything heavy inside their functions.
 """
 
+import atexit
 import gc
 from collections import Counter
 from importlib import import_module
@@ -45,7 +46,6 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
-        gc.freeze()  # what is imported by now stays, and scanning it is a tenth of a small run
         if command:
             _refuse_repeats(
                 click.Context(command, ctx, name, ignore_unknown_options=True), arguments
@@ -54,6 +54,7 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         gc.set_threshold(100_000)  # imports allocate much and free little
+        atexit.register(gc.freeze)  # which spares a last scan of them all
         outlive_readers()
         return super().main(*args, **kwargs)
 
