@@ -1,7 +1,5 @@
 """A plain file's column of classes, and whether it can be one."""
 
-import re
-
 import numpy as np
 
 from platform_plugins.datasets.reading import Reading
@@ -21,7 +19,6 @@ from platform_plugins.schema.spelling import (
 )
 from platform_plugins.wording import shown
 
-_CODE = re.compile("[A-Z]{2,5}")
 _REMEDY = "name the column that holds the classes with --target"
 
 
@@ -46,11 +43,11 @@ def keep_labelled_rows(rows: Rows, target: str, is_guess: bool, reading: Reading
 
 
 def _settle_marks(rows: Rows, target: str, are_gaps: bool) -> None:
-    """NA is a class beside codes such as EU and APAC, and None beside any. Else it may be a gap."""
+    """NA is a class beside codes such as EU and AS, and None beside any. Else it may be a gap."""
     labels = rows.text(target)
     words = [label for label in labels.values if not is_missing(label)]
     marks = [label for label in labels.values if is_missing(label) and label.lower() != "none"]
-    if marks == ["NA"] and all(map(_CODE.fullmatch, words)):
+    if marks == ["NA"] and all(len(word) == 2 and word.isupper() for word in words):
         return
     if marks and len(words) > 1 and not rows.sheet.marks_its_gaps:
         if not are_gaps:

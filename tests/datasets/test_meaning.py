@@ -89,7 +89,7 @@ def test_rows_without_a_label_are_left_out_unless_the_class_is_a_guess(load_csv)
         (["Yes", "yes", "NO"], ["NO", "Yes"]),
         (["yes", "no", "NA"], ["no", "yes"]),
         (["a", "A"], ["A", "a"]),
-        (["NA", "EU", "APAC"], ["APAC", "EU", "NA"]),
+        (["NA", "EU", "AS"], ["AS", "EU", "NA"]),
         (["None", "Mild", "Severe"], ["Mild", "None", "Severe"]),
         (["Aa", "AA", "None"], ["AA", "Aa", "None"]),
         (["e\u0301", "é", " é"], ["é"]),
@@ -188,13 +188,13 @@ def test_flawed_measurements_are_refused_and_not_taken_for_names(load_csv, cell,
 
 @pytest.mark.parametrize("mark", ["NA", "nan", "#N/A", "NULL"])
 def test_a_mark_among_word_labels_stops_until_an_option_settles_it(load_csv, mark):
-    content = f"x,class\n1,cat\n2,dog\n3,{mark}\n"
+    content = f"x,class\n1,CAT\n2,DOG\n3,{mark}\n"
     with pytest.raises(
         InputError, match=r"line 4: .* missing label.*--categorical.*--drop-missing"
     ):
         load_csv(content)
-    assert load_csv(content, categorical=["class"]).labels == sorted(["cat", "dog", mark])
-    assert rows_of(load_csv(content, drop_missing=True)) == [[1, "cat"], [2, "dog"]]
+    assert load_csv(content, categorical=["class"]).labels == sorted(["CAT", "DOG", mark])
+    assert rows_of(load_csv(content, drop_missing=True)) == [[1, "CAT"], [2, "DOG"]]
 
 
 @pytest.mark.parametrize("pair", [("Cat", "cat"), (">50K", ">50K."), ("cat", "\uff43at")])
