@@ -9,7 +9,7 @@ _SECONDS_PER_FIGURE = 0.25
 
 
 def seconds(call: Callable[[], object], repeats: int = 1) -> float:
-    """The least wall time of as many calls as fit in a quarter of a second, and at least `repeats`."""
+    """The least wall time of the calls that fit in a quarter of a second, or of `repeats`."""
     best, spent, calls = math.inf, 0.0, 0
     while calls < repeats or spent < _SECONDS_PER_FIGURE:
         start = time.perf_counter()

@@ -90,19 +90,15 @@ def splits(problem: Problem, rows: Rows, unit_of: Labels, seed: int) -> list[Spl
         return [split for split in given if all(map(len, split)) and classes > 1]
     if problem.groups is not None and count == 1:
         raise InputError("all rows are in one group, so none can be held out")
-    if (
-        classes == 1
-        or (len(rows) if problem.groups is not None else count) - classes < _FEWEST_SPARE_ROWS
-    ):
+    spare = (count if problem.groups is None else len(rows)) - classes
+    if classes == 1 or spare < _FEWEST_SPARE_ROWS:
         return []
     folds = min(problem.folds or _FOLDS, count)
     if problem.times is None:
         parts = grouped_k_fold(unit_of, problem.y[rows], folds, seed)
         return [(rows[parts.train(f)], rows[parts.test(f)]) for f in range(folds)]
-    return [
-        (np.setdiff1d(rows, rows[t]), rows[t])
-        for t in _periods(problem.times[rows], unit_of, folds)
-    ]
+    periods = _periods(problem.times[rows], unit_of, folds)
+    return [(np.delete(rows, period), rows[period]) for period in periods]
 
 
 def _periods(times: Floats, unit_of: Labels, count: int) -> list[Rows]:

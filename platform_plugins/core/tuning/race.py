@@ -32,10 +32,8 @@ class FoldRun:
     def __init__(self, folding: Folding, fold: int, settings: Settings, logistic: bool) -> None:
         self.fold = folding.folds[fold]
         self.stages: dict[int, Forest] = {}  # the trees that each added, by its rounds
-        self._trained, self._votes = (
-            folding.trained,
-            np.zeros((len(self.fold.scored), len(folding.trained))),
-        )
+        self._trained = folding.trained
+        self._votes = np.zeros((len(self.fold.scored), len(folding.trained)))
         self._start = partial(
             Booster, self.fold.data, settings, self.fold.included, logistic, folding.crew.control
         )
@@ -72,12 +70,11 @@ class Entrant:
         self.settings = candidate.settings(given, folding.columns, folding.evidence)
         self.head_start = folding.log_shares * candidate.logistic  # where such a run begins
         seed = ((given.random_state or 0) * 1_000_003 + number) * 1_000_003
-        self.runs = [
-            FoldRun(
-                folding, f, replace(self.settings, random_state=(seed + f) % 2**63), self.logistic
-            )
+        seeded = [
+            replace(self.settings, random_state=(seed + f) % 2**63)
             for f in range(len(folding.folds))
         ]
+        self.runs = [FoldRun(folding, f, own, self.logistic) for f, own in enumerate(seeded)]
         self.stages = _stages(self.settings.n_estimators)
         self.losses: list[float] = []
         self.best: BestStage
@@ -122,9 +119,8 @@ def race(
     entrants = [Entrant(folding, c, settings, number) for number, c in enumerate(candidates)]
     running, evidence = entrants, math.fsum(folding.truth(scouts)[1])
     while running:
-        crew.map(
-            _advance, [(r, [e.stages[len(e.losses)]]) for e in running for r in e.runs[:scouts]]
-        )
+        steps = [(run, [e.stages[len(e.losses)]]) for e in running for run in e.runs[:scouts]]
+        crew.map(_advance, steps)
         crew.map(lambda entrant: entrant.score_stage(scouts, evidence), running)
         least = min(entrant.loss for entrant in entrants)
         report(max(e.stages[len(e.losses) - 1] for e in running), least)
