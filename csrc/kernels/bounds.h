@@ -29,6 +29,23 @@ INLINE vector least_added(const pp_mixture *node, const pp_ends *ends, int64_t c
     return added;
 }
 
+/* A second bound, which is the closer one when gains are small and classes many. A class's
+ * deviation (see gains.h) is highest if it alone has crossed, and lowest if all the others have,
+ * and the denominator is least at one of the ends. PP_TIE covers the rounding errors. */
+INLINE vector deviation_bound(const pp_mixture *node, const pp_ends *ends, int64_t cell) {
+    vector below = cells_at(ends->left, cell), through = cells_at(ends->left, cell + 1);
+    vector spread = {0};
+    for (int32_t c = 0; c < node->classes; c++) {
+        vector start = cells_at(node->histograms[c], cell) * node->factors[c];
+        vector end = cells_at(node->histograms[c], cell + 1) * node->factors[c], own = end - start;
+        vector deviation = PP_TIE + larger(end - (below + own) * node->shares[c],
+                                           (through - own) * node->shares[c] - start);
+        spread += deviation * deviation;
+    }
+    vector balance = smaller(below * (1 - below), through * (1 - through)) - PP_TIE;
+    return spread / larger(balance, splat(LEAST_LEFT));
+}
+
 INLINE vector rough_bound(const pp_mixture *node, const pp_ends *ends, int64_t cell) {
     return node->impurity - cells_at(ends->left_impurity, cell) -
            cells_at(ends->right_impurity, cell + 1);
@@ -56,6 +73,8 @@ KERNEL int64_t bound_brackets(const pp_mixture *shared_node, int64_t first, int6
     for (int64_t i = 0; i < rough; i++) {
         int32_t cell = doubtful[i].cell;
         vector bound = rough_bound(&node, &ends, cell) - least_added(&node, &ends, cell);
+        if (node.classes >= MANY_CLASSES)
+            bound = smaller(bound, deviation_bound(&node, &ends, cell));
         unsigned lanes = doubtful[i].lanes & lanes_of(bound >= bar);
         *(unaligned *)(bounds + cell - first) = bound;
         doubtful[close].cell = cell;

@@ -8,6 +8,9 @@
 #define LEAST_LEFT 1e-30
 /* With the sign of L (1 - L) dropped, this keeps an empty side's residue from becoming a gain. */
 #define LEAST_BALANCE 1e-12
+/* From here on, the processor cannot foresee the reads of so many histograms, and gains are small.
+ */
+#define MANY_CLASSES 12
 
 /* `count` vectors of gains. Class c's cells start at cells[c][offset]. */
 INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
@@ -37,6 +40,8 @@ INLINE void compute_gains(const pp_mixture *node, const double *const *cells,
             const vector *own = (const vector *)(cells[c] + offset);
             UNROLLED
             for (int i = 0; i < count; i++) {
+                if (node->classes >= MANY_CLASSES && i % PARTS == 0)
+                    __builtin_prefetch(own + i + PP_TILE * PARTS);
                 vector deviation = own[i] * node->factors[c] - left[i] * node->shares[c];
                 spread[i] += deviation * deviation;
                 lean[i] += deviation * node->shares[c];

@@ -35,10 +35,14 @@ def check(each_kernel):
     return check
 
 
-@pytest.mark.parametrize("classes", [2, 3, 9])
+@pytest.mark.parametrize("classes", [2, 3, 9, 20])
 @pytest.mark.parametrize("missing", [0, 0.3])
 def test_thresholds_inside_brackets(classes, missing, check):
     check(many_codes(classes, classes=classes, missing=missing), 8, 5)
+
+
+def test_many_classes_in_large_nodes_with_small_gains(check):
+    check(many_codes(4, rows=2500, classes=14, missing=0.05), 6, 3)
 
 
 @pytest.mark.parametrize("orders_of_magnitude", [6, 12, 40])
