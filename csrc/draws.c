@@ -2,6 +2,8 @@
 
 /* Reading one feature alone costs about as much as this many side by side. */
 enum { ALONE_COST = 12 };
+/* Among many wide features, searching for one's order costs about as much as marking this many. */
+enum { MANY_WIDE = 64, SEARCH_COST = 16 };
 
 typedef struct {
     uint32_t lowest, highest, lowest_after_zero;
@@ -126,6 +128,16 @@ static pp_drawn draw_test(pp_kind kind, node_codes codes, uint32_t bits) {
     return test;
 }
 
+/* False, with nothing marked, if so few draws will miss that searching the orders is quicker. */
+static bool mark_listed(pp_dealer *self, bool mark) {
+    if (self->data->wide_count < MANY_WIDE) return false;
+    const pp_orders *orders = pp_orders_of(self->orderer, self->group);
+    if (orders->count * orders->count > SEARCH_COST * self->wanted * self->data->wide_count)
+        return false;
+    for (int64_t i = 0; i < orders->count; i++) self->may_vary[orders->items[i].feature] = mark;
+    return true;
+}
+
 void pp_deal(pp_dealer *self, const pp_group *group) {
     self->group = group;
     self->count = 0;
@@ -148,12 +160,15 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
         memcpy(self->bounds[index].example, strip.codes + self->rows[example] * strip.width,
                PP_STRIP);
     }
+    bool marked = mark_listed(self, true);
     for (; turn < features && count < self->wanted && !self->team->interrupted; turn++) {
         uint64_t bits = pp_draw(group->key, (uint64_t)(PP_DRAW_FEATURES + turn));
         int64_t place = turn + below((uint64_t)(features - turn), (uint32_t)(bits >> 32));
-        int32_t index = self->deck[place], cell = self->cell_of[index];
+        int32_t index = self->deck[place];
         self->deck[place] = self->deck[turn];
         self->dealt[turn] = (int32_t)place;
+        if (marked && !self->may_vary[index]) continue;
+        int32_t cell = self->cell_of[index];
         const pp_feature *feature = &self->data->features[index];
         const pp_order *order = feature->ranked ? pp_find_order(self->orderer, group, index) : NULL;
         if (!order && !pp_is_narrow(feature)) continue;
@@ -178,6 +193,7 @@ void pp_deal(pp_dealer *self, const pp_group *group) {
             if (!order) weigh_alone(self, test);
         }
     }
+    if (marked) mark_listed(self, false);
     self->count = count;
     self->used_cells = pp_round_up(alone, PP_LANES);
     while (turn-- > 0) self->deck[self->dealt[turn]] = self->dealt[turn];
@@ -207,6 +223,7 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const
         .weighs = settings->random_tests,
         .deck = PP_NEW(arena, features, int32_t),
         .dealt = PP_NEW(arena, features, int32_t),
+        .may_vary = PP_NEW(arena, features, bool),
         .cell_of = PP_NEW(arena, features, int32_t),
     };
     if (arena->failed) return;
@@ -216,6 +233,7 @@ void pp_dealer_init(pp_dealer *self, pp_tally *tally, pp_orderer *orderer, const
         const pp_feature *feature = &data->features[index];
         bool in_strip = tries_many && pp_is_narrow(feature);
         self->deck[index] = index;
+        self->may_vary[index] = pp_is_narrow(feature);
         self->cell_of[index] = in_strip ? (int32_t)beside++ : -1;
         alone += !in_strip && pp_is_narrow(feature);
     }

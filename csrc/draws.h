@@ -36,6 +36,7 @@ typedef struct {
     int64_t wanted; /* features */
     bool weighs;    /* whether the tests are needed, or only their features */
     int32_t *deck, *dealt;
+    bool *may_vary; /* the narrow features, and for a while those that a node's orders list */
 
     /* Narrow features are read side by side, a row at a time, unless a node tries few of them. */
     int32_t *cell_of; /* or -1 for a feature that is read alone */

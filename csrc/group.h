@@ -34,6 +34,8 @@ typedef struct {
 typedef struct {
     pp_order *items;
     int64_t count, listed;
+    int64_t stale; /* so many of the listed rows have been peeled off (see orders.h) */
+    uint8_t peels; /* how often the node's own rows were */
 } pp_orders;
 
 /* How a node's narrow features are searched. The first two keep sums for each class. */

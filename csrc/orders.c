@@ -1,11 +1,16 @@
 #include "orders.h"
 
+/* Indexing the rows for peeling costs about as much as this many divisions of the root. */
+enum { INDEXING_COST = 8 };
+
 const pp_order *pp_find_order(const pp_orderer *self, const pp_group *group, int32_t feature) {
     const pp_orders *orders = pp_orders_of(self, group);
-    const pp_order *first = orders->items, *end = first + orders->count;
+    pp_order *first = orders->items, *end = first + orders->count;
     for (int64_t count = orders->count; count > 0; count /= 2)
         first += first[count / 2].feature < feature ? count - count / 2 : 0;
-    return first < end && first->feature == feature ? first : NULL;
+    if (first == end || first->feature != feature) return NULL;
+    if (orders->stale) pp_drop_stale(&self->peeler, orders, first);
+    return first->count ? first : NULL;
 }
 
 pp_code_range pp_mark_codes(pp_orderer *self, const pp_group *group, const pp_order *order,
@@ -45,6 +50,7 @@ static void divide_some(void *job, int64_t task, int worker) {
     int64_t end = PP_MIN((task + 1) * self->per_task, self->whole->count);
     for (int64_t i = task * self->per_task; i < end; i++) {
         pp_order whole = self->whole->items[i];
+        if (self->whole->stale) pp_drop_stale(&self->orderer->peeler, self->whole, &whole);
         assert(whole.room && (i == 0 || whole.feature > self->whole->items[i - 1].feature));
         uint32_t count = move_passing_first(whole.ranked, whole.count, self->test, whole.room,
                                             self->orderer->right_rows[worker]);
@@ -66,6 +72,8 @@ static void keep_those_with_rows(pp_orders *orders, int64_t count) {
 
 void pp_divide_orders(pp_orderer *self, const pp_group *group, pp_code_range test, pp_group *left,
                       pp_group *right) {
+    pp_group *few = left->rows.rows < right->rows.rows ? left : right;
+    if (self->may_peel && pp_peel(self, group, few, few == left ? right : left)) return;
     const pp_orders *whole = pp_orders_of(self, group);
     division job = {
         self, whole, test, left->orders.items, right->orders.items, pp_orders_per_task(whole)};
@@ -74,7 +82,8 @@ void pp_divide_orders(pp_orderer *self, const pp_group *group, pp_code_range tes
     if (self->team->interrupted) return;
     keep_those_with_rows(&left->orders, whole->count);
     keep_those_with_rows(&right->orders, whole->count);
-    assert(left->orders.listed + right->orders.listed == whole->listed);
+    left->orders.peels = right->orders.peels = whole->peels;
+    assert(left->orders.listed + right->orders.listed == whole->listed - whole->stale);
 }
 
 /* The data set's orders serve as they are, unless the booster leaves some rows out. */
@@ -99,6 +108,7 @@ void pp_orderer_init(pp_orderer *self, const pp_dataset *data, const pp_group *r
     *self = (pp_orderer){
         .data = data,
         .team = team,
+        .arena = arena,
         .workers = (int)PP_MIN(pp_thread_limit(team->control), data->wide_count),
     };
     if (data->wide_count == 0) return;
@@ -119,6 +129,7 @@ void pp_orderer_init(pp_orderer *self, const pp_dataset *data, const pp_group *r
     }
     if (root->rows.rows < data->rows) leave_out_other_rows(self, root, arena);
     if (max_depth == 1) return;
+    self->peeler.debt = INDEXING_COST * orders->listed;
 
     for (int worker = 0; worker < self->workers; worker++)
         self->right_rows[worker] = PP_NEW(arena, longest, pp_ranked);

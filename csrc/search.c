@@ -8,6 +8,9 @@ static const double NEGLIGIBLE_SHARE = 1e-20;
 /* Equal gains that were summed in different orders differ by less than this. */
 static const double ROUNDING = 1e-14;
 
+/* Peeling pays if a node tries at most one feature in this many. */
+enum { PEELS_BELOW = 8 };
+
 void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
                     const pp_weighting *weighting, const pp_settings *settings, pp_arena *arena) {
     const pp_dataset *data = tally->data;
@@ -40,7 +43,11 @@ void pp_search_init(pp_search *search, pp_tally *tally, const pp_group *root,
 
     search->small.ones = search->ones;
     pp_wide_init(&search->wide, data, root, weighting, settings, tally->team, arena);
-    search->wide.tried = search->tried;
+    if (search->tried)
+        search->drawn.items =
+            PP_NEW(arena, PP_MIN(search->dealer.wanted, data->wide_count), pp_order);
+    search->wide.orderer.may_peel =
+        PEELS_BELOW * pp_tried_features(data, settings) <= data->source.features;
 }
 
 static void describe_classes(pp_search *search) {
@@ -79,7 +86,10 @@ static bool search_once(pp_search *search, pp_split *split, double *best_out) {
     const pp_dataset *data = search->data;
     const pp_group *group = search->group;
     double best = pp_best_narrow_gain(search);
-    if (data->wide_count) best = pp_wide_search(&search->wide, group, best);
+    if (data->wide_count)
+        best = pp_wide_search(
+            &search->wide, group,
+            search->tried ? &search->drawn : pp_orders_of(&search->wide.orderer, group), best);
     if (search->tally->team->interrupted) return false;
 
     *best_out = best;
@@ -106,8 +116,15 @@ static bool leaves_enough_rows(const pp_search *search, pp_code_range test) {
 static void draw_features(pp_search *search) {
     pp_deal(&search->dealer, search->group);
     memset(search->tried, 0, (size_t)search->data->source.features * sizeof *search->tried);
-    for (int64_t i = 0; i < search->dealer.count; i++)
-        search->tried[search->dealer.tests[i].feature] = true;
+    pp_orders *drawn = &search->drawn;
+    drawn->count = drawn->listed = 0;
+    for (int64_t i = 0; i < search->dealer.count; i++) {
+        const pp_drawn *test = &search->dealer.tests[i];
+        search->tried[test->feature] = true;
+        if (!test->order) continue;
+        drawn->items[drawn->count++] = *test->order;
+        drawn->listed += test->order->count;
+    }
 }
 
 /* Counting every test's rows would cost more than checking those that come into question. */

@@ -19,9 +19,10 @@ typedef struct {
     pp_planner planner;
     pp_shortlist shortlist;
     pp_brackets brackets;
-    bool *tried;   /* for each feature, if a node searches only some */
-    double *gains; /* of every narrow test */
-    double *peaks; /* the best of each feature, by place */
+    bool *tried;     /* for each feature, if a node searches only some */
+    pp_orders drawn; /* and the orders of the wide ones among them */
+    double *gains;   /* of every narrow test */
+    double *peaks;   /* the best of each feature, by place */
     double *features_by_place;
     double *ones, *row_counts; /* only when leaves need more than one row */
     int64_t layers_per_task;

@@ -176,8 +176,7 @@ static void find_peaks(void *job, int64_t task, int worker) {
     for (int64_t i = task * per_task; i < PP_MIN((task + 1) * per_task, wide->orders->count); i++) {
         finder start = {.bar = leading - 2 * PP_TIE, .gain = -1, .code = -1};
         finder best[2] = {start, start};
-        const pp_order *order = &wide->orders->items[i];
-        if (!wide->tried || wide->tried[order->feature]) sweep(wide, order, worker, best);
+        sweep(wide, &wide->orders->items[i], worker, best);
         wide->peaks[i] = PP_MAX(best[0].gain, best[1].gain);
         leading = PP_MAX(leading, wide->peaks[i]);
     }
@@ -186,7 +185,6 @@ static void find_peaks(void *job, int64_t task, int worker) {
 
 void pp_wide_enter(pp_wide *wide, const pp_group *group) {
     wide->group = group;
-    wide->orders = pp_orders_of(&wide->orderer, group);
     const pp_class_part *parts = wide->group->parts, *end = parts + wide->group->class_count;
     const double *scales = wide->weighting->scales;
     /* The node is scaled to about 1 by a factor that keeps sums of equal weights exact. */
@@ -224,8 +222,10 @@ double pp_wide_gain(pp_wide *wide, const pp_order *order, int64_t low, int64_t h
     return found.gain;
 }
 
-double pp_wide_search(pp_wide *wide, const pp_group *group, double leading) {
+double pp_wide_search(pp_wide *wide, const pp_group *group, const pp_orders *orders,
+                      double leading) {
     int workers = wide->orderer.workers;
+    wide->orders = orders;
     pp_wide_enter(wide, group);
     for (int worker = 0; worker < workers; worker++) wide->workspaces[worker].leading = leading;
     pp_team_run(wide->team, find_peaks, wide,
@@ -267,9 +267,12 @@ static bool choose_in(pp_wide *wide, const pp_order *order, double cutoff, pp_sp
 
 bool pp_wide_choose(pp_wide *wide, int64_t before, double cutoff, pp_split *split) {
     const pp_order *orders = wide->orders->items;
-    for (int64_t i = 0; i < wide->orders->count && orders[i].feature < before; i++)
-        if (wide->peaks[i] >= cutoff && choose_in(wide, &orders[i], cutoff, split)) return true;
-    return false;
+    int64_t first = before;
+    for (int64_t i = 0; i < wide->orders->count; i++)
+        if (wide->peaks[i] >= cutoff && orders[i].feature < first &&
+            choose_in(wide, &orders[i], cutoff, split))
+            first = orders[i].feature;
+    return first < before;
 }
 
 void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,

@@ -25,10 +25,9 @@ typedef struct {
     const pp_group *group; /* the node in hand, and its classes by label */
     pp_wide_class *classes;
     double weight, purity;
-    double least_side; /* as a share of its weight */
-    const bool *tried; /* for each feature; NULL if all are */
-    const pp_orders *orders;
-    double *peaks; /* the best gain in each order, or -1 if that is out of the running */
+    double least_side;       /* as a share of its weight */
+    const pp_orders *orders; /* those that it tries, in any sequence */
+    double *peaks;           /* the best gain in each order, or -1 if that is out of the running */
 } pp_wide;
 
 void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
@@ -38,8 +37,9 @@ void pp_wide_init(pp_wide *wide, const pp_dataset *data, const pp_group *root,
 void pp_wide_enter(pp_wide *wide, const pp_group *group);
 /* The gain of sending the codes from low to high left, or -1 if that leaves a side too small. */
 double pp_wide_gain(pp_wide *wide, const pp_order *order, int64_t low, int64_t high);
-/* Enters the node, and returns its best gain, or `leading` if that is more. */
-double pp_wide_search(pp_wide *wide, const pp_group *group, double leading);
+/* Enters the node, and returns the best gain in these orders, or `leading` if that is more. */
+double pp_wide_search(pp_wide *wide, const pp_group *group, const pp_orders *orders,
+                      double leading);
 /* After that, the first test with a gain of at least `cutoff`, if its feature is below `before`. */
 bool pp_wide_choose(pp_wide *wide, int64_t before, double cutoff, pp_split *split_out);
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from platform_plugins.core.training import Problem
 from platform_plugins.errors import InputError
 from tests.core import plain
 from tests.core.problems import (
@@ -60,6 +61,26 @@ def test_other_settings_give_the_dense_model(seed):
     for index in range(len(dense.trees)):
         assert plain.same_tree(*(plain.from_core(f.member(index)) for f in (found, dense)))
     np.testing.assert_allclose(found.alphas, dense.alphas, rtol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_deep_trees_that_peel_a_few_rows_off_at_each_level(seed):
+    rng = np.random.default_rng([seed, 5])
+    shape = 200, 6000
+    X = np.where(rng.random(shape) < 0.004, rng.choice([-1, 1, 2, 3, np.nan], shape), 0)
+    X[:40] = rng.random((40, 6000)) < 0.012  # so many rows that some are peeled off them in turn
+    y = rng.integers(2 + seed % 3, size=6000, dtype=np.int32)
+    problem = Problem(X, [feature % 5 == 4 for feature in range(200)], y, 2 + seed % 3)
+    settings = {
+        "splitter": ["best", "random"][seed % 2],
+        "max_features": 12,
+        "min_samples_leaf": 1 + seed // 4,
+        "included": rng.random(6000) < 0.9 if seed > 3 else None,
+    }
+    dense, found = (booster_of(p, 60, **settings).boost(3) for p in (problem, as_sparse(problem)))
+    assert found.nodes["depth"].max() > 20
+    for index in range(3):
+        assert plain.same_tree(*(plain.from_core(f.member(index)) for f in (found, dense)))
 
 
 @pytest.mark.parametrize("classes", [2, 4])
