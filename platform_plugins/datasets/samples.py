@@ -31,6 +31,8 @@ def read_samples(
     `large` are the features that the model knows to reach a thousand, so that 5,200 is in doubt.
     """
     names = _matched(sheet, schema.features)
+    if not sheet.has_header and schema.target:
+        _check_positions(sheet, schema)
     # Without a model there are only names, which do not tell dates from numbers.
     kinds = dict.fromkeys(names, Kind.NUMBER if schema.target else Kind.UNDECLARED)
     kinds |= {name: Kind.DATE for name in names if sheet.declared.get(name) is Kind.DATE}
@@ -61,6 +63,22 @@ def read_table(
     schema = Schema(list(features), categorical, "", np.empty(0), known)
     with opened(Path(path), features) as sheet:
         return read_samples(sheet, schema, (), range(len(features)) if sheet.decimal == "," else ())
+
+
+def _check_positions(sheet: Sheet, schema: Schema) -> None:
+    """Without names, one more column in front would shift all the others unnoticed."""
+    *_, last = sheet.names
+    if last in schema.features:
+        return
+    if last == schema.target:
+        labels = sheet.read({last: Kind.TEXT}).text(last).values
+        if not labels or any(schema.class_vocabulary.find(label) is not None for label in labels):
+            return
+    raise FileError(
+        f"has no header, and its last column, {shown(last)}, holds neither a feature nor the"
+        f" classes; give it the training file's columns, or a header that names"
+        f" {shown_all(schema.features)}"
+    )
 
 
 def _matched(sheet: Sheet, features: list[str]) -> list[str]:

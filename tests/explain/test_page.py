@@ -155,7 +155,7 @@ def test_a_mislabelled_row_is_listed_first_under_its_own_number():
     rows = [[number, "low" if number <= 50 else "high"] for number in range(1, 101)]
     rows[19][1] = "high"
     write_rows("data.csv", [["x", "y"], *rows])
-    page = explain("-d", "data.csv", n_estimators=1)
+    page = explain("-d", "data.csv", "--keep", "x", n_estimators=1)
     assert re.search(r"Predicted x 20 \S40.0 -1.000 high low 20 The rows", page.text)
 
 

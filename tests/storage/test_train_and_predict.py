@@ -51,6 +51,27 @@ def test_training_gives_its_scores_and_shows_progress_if_long(patience, stages_s
     assert ("Round 16; the least log loss" in told) == stages_shown
 
 
+@pytest.mark.parametrize(
+    ("rows", "fits"),
+    [
+        ("1,2\n2,0\n", True),
+        ("1,2,a\n2,0,b\n", True),
+        ("1,2,?\n2,0,?\n", True),
+        ("77,1,2\n78,2,0\n", False),
+        ("77,1,2,a\n78,2,0,b\n", False),
+    ],
+)
+def test_columns_without_a_header_must_be_those_of_training(rows, fits):
+    Path("old.data").write_text("1,2,a\n2,1,b\n3,5,a\n4,0,b\n1,3,a\n5,1,b\n")
+    Path("new.data").write_text(rows)
+    run("train", "old.data", "-m", "DecisionTree", "-o", "model")
+    result = run("predict", "model", "new.data", status=int(not fits))
+    if fits:
+        assert [row[0] for row in rows_of(result.stdout)[1:]] == ["a", "b"]
+    else:
+        assert "neither a feature nor the classes" in result.stderr
+
+
 def test_the_command_trains_what_python_does_and_matches_columns_by_name():
     FRAME.assign(fruit=LABELS).iloc[::-1, ::-1].to_csv("turned.csv", index=False)
     options = "-m", "AdaBoost", "--target", "fruit", "--hyperparameters", '{"n_estimators": 7}'
