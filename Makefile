@@ -7,7 +7,7 @@ CORE := $(wildcard csrc/*.* csrc/kernels/*) setup.py
 C_CODE := $(wildcard csrc/*.[ch] csrc/kernels/* benchmarks/*.c tests/*/*.[ch] tests/*/*.cpp tests/*/*/*/*.h platform_plugins/*/*.cpp)
 WARNINGS := -Wall -Wextra -Wshadow -Werror
 
-.PHONY: demo test lint bench bench-quick clean
+.PHONY: demo test sanitize wheel lint bench bench-quick clean
 
 demo: .venv-demo/installed
 	@rm -rf demo
@@ -15,7 +15,12 @@ demo: .venv-demo/installed
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto
+	$(MAKE) -j 2 sanitize wheel
+
+sanitize: .venv/installed
 	PYTHON=$(BIN)/python tests/sanitize.sh
+
+wheel: .venv/installed
 	PYTHON=$(BIN)/python tests/install.sh
 
 lint: .venv/core-checked
