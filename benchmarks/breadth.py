@@ -15,7 +15,7 @@ import torch
 
 from benchmarks import workloads
 from benchmarks.contenders import ROUNDS, ours
-from benchmarks.timing import Summary, Table, duration, seconds, times
+from benchmarks.timing import Summary, Table, duration, seconds, times, wall_seconds
 from benchmarks.workloads import SHARED_DATA, Workload, generated
 from platform_plugins import AdaBoost, load, theory
 from platform_plugins.sklearn import AdaBoostClassifier
@@ -122,5 +122,8 @@ def commands(summary: Summary) -> None:
             command = [Path(sys.executable).with_name("platform-plugins"), *arguments.split()]
             run = partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
             table.row(
-                [f"`{arguments.replace(f'{SHARED_DATA}/arff/', '')}`", duration(seconds(run, 2))]
+                [
+                    f"`{arguments.replace(f'{SHARED_DATA}/arff/', '')}`",
+                    duration(wall_seconds(run, 2)),
+                ]
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import duration, seconds
+from benchmarks.timing import duration, wall_seconds
 from tests.comparison.folders import write_run
 
 MODELS, DATASETS, FOLDS, TEST_ROWS = 36, 100, 10, 200
@@ -47,7 +47,7 @@ def main() -> None:
         ]
         for flags in ("", "-s f1-macro", "--csv", "--json", "--tex", "--excel", "--html"):
             run = partial(subprocess.run, program + flags.split(), check=True, capture_output=True)
-            print(f"compare {flags}".ljust(22), duration(seconds(run, 2)))
+            print(f"compare {flags}".ljust(22), duration(wall_seconds(run, 2)))
 
 
 if __name__ == "__main__":

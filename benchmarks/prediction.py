@@ -77,9 +77,9 @@ def _first_call(fresh: Callable[[], Any], samples: Any) -> float:
     """The least of three, each on a model that has not predicted yet."""
     elapsed = []
     for _ in range(3):
-        model, start = fresh(), time.perf_counter()
+        model, start = fresh(), time.process_time()
         model.predict_proba(samples)
-        elapsed.append(time.perf_counter() - start)
+        elapsed.append(time.process_time() - start)
     return min(elapsed)
 
 

@@ -12,7 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import log_loss
 
 from benchmarks.public_data import load, splits, table_paths
-from benchmarks.timing import Table, duration, seconds, times
+from benchmarks.timing import Table, duration, seconds, times, wall_seconds
 from platform_plugins.datasets import Dataset
 from platform_plugins.sklearn import AdaBoostAutoClassifier
 
@@ -71,7 +71,7 @@ def costs(tables: list[Dataset]) -> None:
     for data in tables:
         train, test = splits(data, _ROWS)[0]
         X, y, new = data.X.T[train], data.y[train], data.X.T[test]
-        one, two = (seconds(partial(auto(data, n).fit, X, y), 2) for n in (1, 2))
+        one, two = (wall_seconds(partial(auto(data, n).fit, X, y), 2) for n in (1, 2))
         model, forest = auto(data).fit(X, y), RandomForestClassifier(random_state=0).fit(X, y)
         leads = [
             seconds(partial(forest.predict_proba, rows))

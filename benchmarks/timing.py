@@ -3,20 +3,26 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from statistics import geometric_mean
 
 _SECONDS_PER_FIGURE = 0.25
 
 
-def seconds(call: Callable[[], object], repeats: int = 1) -> float:
-    """The least wall time of the calls that fit in a quarter of a second, or of `repeats`."""
+def seconds(
+    call: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.process_time
+) -> float:
+    """The least CPU time of the calls that fit in a quarter of a second, or of `repeats`."""
     best, spent, calls = math.inf, 0.0, 0
     while calls < repeats or spent < _SECONDS_PER_FIGURE:
-        start = time.perf_counter()
+        start = clock()
         call()
-        elapsed = time.perf_counter() - start
+        elapsed = clock() - start
         best, spent, calls = min(best, elapsed), spent + elapsed, calls + 1
     return best
+
+
+wall_seconds = partial(seconds, clock=time.perf_counter)  # for threads and other processes
 
 
 def duration(value: float) -> str:
