@@ -6,13 +6,14 @@
 
 enum { TASK_ROWS = 16384, TASK_FEATURES = 512, PRESENCE_ROWS = 128 };
 
-/* What a narrow feature may cost. With many classes, a wide one is about as fast, and takes up to
- * 16 bytes for each value that X stores. With few, histograms are worth several times that. */
+/* What a narrow feature may cost. A wide one takes up to 18 bytes for each value that X stores,
+ * but is slower in shallow trees. With many classes, histograms stay under six times a float32;
+ * with few, they save enough time to be worth several times that. */
 enum {
     MOST_ROWS_PER_STORED = 16,
     MOST_CELLS_PER_ROW = 8, /* emptier histograms are slower than sorted rows */
-    WIDE_BYTES = 16,
-    FEW_CLASSES = 32,
+    MANY_CLASSES_BYTES = 22,
+    FEW_CLASSES = 128,
     FEW_CLASSES_BYTES = 64,
     HARMLESS_BYTES = 128 << 20, /* for all the features together */
     OTHER_TABLES = 4,           /* its lowest and highest values, gains, and counts of rows */
@@ -28,7 +29,7 @@ bool pp_fits_narrow(const pp_coder *self, int64_t index, int64_t bins, bool gaps
     int64_t tests = gaps && data->features[index].kind != PP_CATEGORY ? 2 * codes : codes;
     int64_t tables = self->histograms_kept * self->class_count + OTHER_TABLES;
     int64_t bytes = 2 * pp_row_capacity(data) + tables * tests * (int64_t)sizeof(double);
-    int64_t per_value = self->class_count <= FEW_CLASSES ? FEW_CLASSES_BYTES : WIDE_BYTES;
+    int64_t per_value = self->class_count <= FEW_CLASSES ? FEW_CLASSES_BYTES : MANY_CLASSES_BYTES;
     return bytes * pp_round_up(features, PP_LANES) <=
            PP_MAX(per_value * stored * features, HARMLESS_BYTES);
 }
