@@ -14,15 +14,15 @@ from benchmarks.timing import Summary, Table, duration, seconds
 from platform_plugins.core.mdlp import mdlp_cuts
 
 
-def _cost(folder: Path, line: str) -> tuple[float, float]:
-    """A command's processor seconds and its peak megabytes, with its start."""
+def _cost(folder: Path, line: str) -> float:
+    """A command's processor seconds, with its start."""
     command = [sys.executable, "-c", "from platform_plugins.cli import main; main()", *line.split()]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(command, cwd=folder, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{line} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    return usage.ru_utime + usage.ru_stime
 
 
 def _in_a_folder(section: Callable[[Path], None]) -> Callable[[Summary], None]:
@@ -47,19 +47,19 @@ def start_up(folder: Path) -> None:
     _write_table(folder / "small.csv", 500, 3)
     _cost(folder, "train small.csv -m AdaBoost -o small.npz")
     for line in ("run -d small.csv -m AdaBoost", "predict small.npz small.csv"):
-        table.row([line, duration(min(_cost(folder, line)[0] for _ in range(5)))])
+        table.row([line, duration(min(_cost(folder, line) for _ in range(5)))])
 
 
 @_in_a_folder
 def many_classes(folder: Path) -> None:
-    table = Table("run, five rows a class", ["Classes", "Model", "Time", "Memory", "Result file"])
+    table = Table("run, five rows a class", ["Classes", "Model", "Time", "Result file"])
     for classes in (2_000, 10_000):
         _write_table(folder / "many.csv", 5 * classes, classes)
         for model in ("DecisionTree", "AdaBoost"):
-            time, memory = _cost(folder, f"run -d many.csv -m {model} -j 1 --folder many")
+            time = _cost(folder, f"run -d many.csv -m {model} -j 1 --folder many")
             [result] = (folder / "many").iterdir()
             size = f"{result.stat().st_size / 1000:.0f} KB"
-            table.row([f"{classes:,}", model, duration(time), f"{memory:.0f} MB", size])
+            table.row([f"{classes:,}", model, duration(time), size])
             result.unlink()
 
 
