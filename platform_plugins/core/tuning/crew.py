@@ -1,7 +1,7 @@
 """Sharing self-tuning's tasks among threads. The core releases the GIL."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from types import TracebackType
 from typing import Self, TypeVar
 
@@ -29,4 +29,10 @@ class Crew:
     def map(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """The results in order. Threads that get no task help inside the others'."""
         self.control.struct.threads = max(self._threads // max(len(tasks), 1), 1)
-        return list((self._pool.map if self._pool and len(tasks) > 1 else map)(work, tasks))
+        if not self._pool or len(tasks) < 2:
+            return list(map(work, tasks))
+        futures = [self._pool.submit(work, task) for task in tasks]
+        # Waking for each result in turn would take the GIL from the threads that work.
+        for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+            future.result()
+        return [future.result() for future in futures]
